@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from streamlin.features.builder import EXACT, LARGEST
+from streamlin.features.numbers import EXACT, LARGEST
 from streamlin.model.model import Model
 
 _NOBODY: Final = object()

@@ -4,11 +4,13 @@
 import math
 from typing import Final
 
+from librt.vecs import append
 from mypy_extensions import i64
 
-from streamlin.features.fields import Field
+from streamlin.features.fields import Bins, Field
+from streamlin.features.index import ABSENT
 from streamlin.features.scaling import CLIP
-from streamlin.features.vocabulary import BIN, Vocabulary
+from streamlin.features.vocabulary import BIN, Vocabulary, kind_of
 from streamlin.learn.row import Row
 
 _KNOTS_PER_DEVIATION: Final = 2.0
@@ -24,11 +26,12 @@ _LAST_KNOT: Final = 16  # knots count from 0, at −CLIP
 _PRESENT: Final = 17
 _AT_ANCHOR: Final = 18
 _FIRST_BAND: Final = 20  # then in pairs: above the anchor, below it
+_REMEMBERED_CODES: Final = 512  # bands beyond these are over a hundred million units away
 
 
 def add_presence(row: Row, vocabulary: Vocabulary, field: Field) -> None:
     """Without this, a missing number and an average one would look alike once centred."""
-    row.add(vocabulary.derived(BIN, field.slot, _PRESENT), 1.0)
+    row.add(_slot(vocabulary, field, _PRESENT), 1.0)
 
 
 def add_knots(row: Row, vocabulary: Vocabulary, field: Field, z_score: float) -> None:
@@ -38,8 +41,8 @@ def add_knots(row: Row, vocabulary: Vocabulary, field: Field, z_score: float) ->
     if knot == _LAST_KNOT:
         knot -= 1
     share = position - float(knot)
-    row.add(vocabulary.derived(BIN, field.slot, knot), 1.0 - share)
-    row.add(vocabulary.derived(BIN, field.slot, knot + 1), share)
+    row.add(_slot(vocabulary, field, knot), 1.0 - share)
+    row.add(_slot(vocabulary, field, knot + 1), share)
 
 
 def add_band(row: Row, vocabulary: Vocabulary, field: Field, value: float) -> None:
@@ -50,7 +53,29 @@ def add_band(row: Row, vocabulary: Vocabulary, field: Field, value: float) -> No
         reach = 1.0 + _BAND_REACH * abs(distance) / field.unit
         band: i64 = int(_BANDS_PER_E_FOLD * math.log(reach))
         code = _FIRST_BAND + 2 * band + i64(distance < 0.0)
-    row.add(vocabulary.derived(BIN, field.slot, code), _BAND_VALUE)
+    row.add(_slot(vocabulary, field, code), _BAND_VALUE)
+
+
+def _slot(vocabulary: Vocabulary, field: Field, code: i64) -> i64:
+    bins = field.bins
+    if bins is not None and code < len(bins.slots) and (slot := bins.slots[code]) != ABSENT:
+        return slot
+    return _look_up(vocabulary, field, code)
+
+
+def _look_up(vocabulary: Vocabulary, field: Field, code: i64) -> i64:
+    slot = vocabulary.derived(BIN, field.slot, code)
+    # A provisional slot may be forgotten, and a hashed one replaced if that makes room.
+    if (
+        slot < vocabulary.size
+        and kind_of(vocabulary.keys[slot]) == BIN
+        and code < _REMEMBERED_CODES
+    ):
+        bins = field.bins = field.bins or Bins()
+        while len(bins.slots) <= code:
+            bins.slots = append(bins.slots, ABSENT)
+        bins.slots[code] = slot
+    return slot
 
 
 def describe_bin(field: Field, code: int) -> str:

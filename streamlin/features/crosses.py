@@ -5,7 +5,8 @@ from typing import final
 
 from mypy_extensions import i64
 
-from streamlin.features.builder import LARGEST, RowBuilder, refuse_number
+from streamlin.features.builder import RowBuilder
+from streamlin.features.numbers import LARGEST, refuse_number
 from streamlin.features.vocabulary import CROSS
 from streamlin.learn.row import Row
 

@@ -4,7 +4,8 @@
 import re
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i64, mypyc_attr, u8
 
 from streamlin.features.index import ABSENT
 from streamlin.features.scaling import Moments
@@ -19,17 +20,28 @@ IGNORED: Final = 4
 
 @final
 @mypyc_attr(acyclic=True)
+class Bins:
+    """The slots of a field's bins by their codes, as far as they have been looked up."""
+
+    def __init__(self) -> None:
+        self.slots = vec[i64]()
+
+
+@final
+@mypyc_attr(acyclic=True)
 class Field(Moments):
     """The statistics live in the field itself, which saves a cache miss on sparse data."""
 
     def __init__(self, name: object) -> None:
         super().__init__()
         self.slot: i64 = ABSENT  # of its number
-        self.reading: i64 = AUTO
+        self.reading: u8 = AUTO
         self.hashed = False
+        self.takes_numbers = True  # as they are, and not as categories
         self.cross_mask: i64 = 0
         self.index: i64 = ABSENT  # stays so if the vocabulary had no room for it
         self.name = name
+        self.bins: Bins | None = None
 
 
 @final
@@ -56,6 +68,9 @@ class FieldRules:
                 field.reading = reading
                 break
         field.hashed = self.hashed is not None and self.hashed.fullmatch(str(name)) is not None
+        field.takes_numbers = field.reading == NUMERIC or (
+            field.reading == AUTO and not field.hashed
+        )
         for bit, matcher in enumerate(self.crossed):
             if matcher.fullmatch(str(name)):
                 field.cross_mask |= 1 << bit

@@ -39,9 +39,10 @@ class Fourier:
     def add_to(self, builder: RowBuilder) -> None:
         row, numbers = builder.row, builder.numbers
         angles = self.phases[:]
-        for n in range(numbers.size):
-            coordinates = self._direction(builder.number_fields[n].name).coordinates
-            value = row.values[numbers.slots[n]]
+        for n in range(numbers.count):
+            number = numbers.entries[n]
+            coordinates = self._direction(number.field.name).coordinates
+            value = row.values[number.place]
             for i in range(self.components):
                 angles[i] += coordinates[i] * value
         amplitude = math.sqrt(2.0 / float(self.components))

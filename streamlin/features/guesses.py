@@ -6,10 +6,11 @@ from typing import final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from streamlin.features.builder import FITS_IN_CACHE
+from streamlin.features.codes import INEXACT, code_of
 from streamlin.features.fields import Field
 from streamlin.features.index import ABSENT
-from streamlin.features.vocabulary import Vocabulary, name_tag
+from streamlin.features.lookups import Lookups
+from streamlin.features.vocabulary import FITS_IN_CACHE, Vocabulary
 
 
 @final
@@ -20,38 +21,55 @@ class FieldGuesses:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.guesses = vec[i64]()
+        self.lookups = Lookups(vocabulary.field_index)
+        self.is_wide = False
         self.touched: i64 = 0
 
     def prepare(self, x: dict[object, object]) -> None:
         count: i64 = len(x)
-        while len(self.guesses) < count:
-            self.guesses = append(self.guesses, ABSENT)
-        vocabulary, guesses = self.vocabulary, self.guesses
-        if vocabulary.kept_fields <= FITS_IN_CACHE:
+        self.is_wide = self.vocabulary.kept_fields > FITS_IN_CACHE
+        if not self.is_wide:
+            while len(self.guesses) < count:
+                self.guesses = append(self.guesses, ABSENT)
             return
-        for place, name in enumerate(x):
-            guesses[place] = name_tag(name)
-        index = vocabulary.field_index
-        for position in range(count):
-            index.touch(guesses[position])
-        for position in range(count):
-            guesses[position] = index.find(guesses[position], 0)
-        touched: i64 = 0
-        for position in range(count):
-            if guesses[position] != ABSENT:
-                field = vocabulary.fields[guesses[position]]
-                touched += field.count + i64(field.unit > 0.0) + field.index
-        for position in range(count):
-            if guesses[position] != ABSENT:
-                known = vocabulary.names[guesses[position]]
-                if isinstance(known, str) and known:
-                    touched += i64(ord(known[-1]))
-        self.touched = touched
+        self.lookups.make_room(count)
+        codes = self.lookups.codes
+        place: i64 = 0
+        any_inexact = False
+        for name in x:
+            code = codes[place] = code_of(name)
+            any_inexact |= code >= INEXACT
+            place += 1  # noqa: SIM113
+        self.lookups.find(count)
+        self.guesses = self.lookups.entries
+        self._touch_fields(count)
+        if any_inexact:
+            self._touch_names(count)
 
     def field(self, position: i64, name: object) -> Field:
         guess = self.guesses[position]
-        if self.vocabulary.is_named(guess, name):
+        is_sure = self.is_wide and guess != ABSENT and self.lookups.codes[position] < INEXACT
+        if is_sure or self.vocabulary.is_named(guess, name):
             return self.vocabulary.fields[guess]
         field = self.vocabulary.field(name)
         self.guesses[position] = field.index
         return field
+
+    def _touch_fields(self, count: i64) -> None:
+        """Their first cache line, then their others. ABSENT reads the last, which does no harm."""
+        fields, guesses = self.vocabulary.fields, self.guesses
+        touched: i64 = 0
+        for position in range(count):
+            touched += fields[guesses[position]].count
+        for position in range(count):
+            touched += fields[guesses[position]].slot
+        self.touched = touched
+
+    def _touch_names(self, count: i64) -> None:
+        names, guesses = self.vocabulary.names, self.guesses
+        touched: i64 = 0
+        for position in range(count):
+            known = names[guesses[position]]
+            if isinstance(known, str) and known:
+                touched += i64(ord(known[-1]))
+        self.touched = touched

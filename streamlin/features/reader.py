@@ -6,22 +6,16 @@ from typing import Any, Final, NoReturn, final
 from mypy_extensions import i64
 
 from streamlin.errors import BadMessageError, quoted
-from streamlin.features.builder import EXACT, RowBuilder, refuse_number
+from streamlin.features.builder import RowBuilder
+from streamlin.features.codes import code_of, scan
 from streamlin.features.columns import WIDEST_TABLE, Columns
 from streamlin.features.fields import AUTO, IGNORED, NUMERIC, TEXT, Field
 from streamlin.features.guesses import FieldGuesses
-from streamlin.features.strings import (
-    CODE,
-    DECIMAL,
-    HAS_SPACE,
-    NOT_A_NUMBER,
-    scan,
-    shape_of,
-    spell,
-    tidy,
-)
-from streamlin.features.text import split_words
-from streamlin.features.vocabulary import CATEGORY, PHRASE, WORD, token_tag
+from streamlin.features.index import ABSENT
+from streamlin.features.numbers import EXACT, refuse_number
+from streamlin.features.strings import CODE, DECIMAL, has_space, shape_of, spell, tidy
+from streamlin.features.text import Words
+from streamlin.features.vocabulary import CATEGORY, PHRASE, WORD, owner_of
 from streamlin.learn.row import Row
 
 _CACHED_NAMES: Final = 1 << 16
@@ -36,6 +30,9 @@ class Reader:
     ) -> None:
         self.builder = builder
         self.vocabulary = builder.vocabulary
+        self.numbers = builder.numbers
+        self.categories = builder.categories
+        self.words = Words(builder.vocabulary.slot_index)
         self.guesses = FieldGuesses(builder.vocabulary)
         self.ngrams = ngrams
         self.depth = depth
@@ -77,11 +74,13 @@ class Reader:
         self._columns(tuple(columns), count)
 
     def _columns(self, values: tuple[object, ...], count: i64) -> None:
-        fields = self.vocabulary.fields
-        for i in range(count):
-            value = values[i]
+        left = count
+        for field, value in zip(self.vocabulary.fields, values):  # noqa: B905
+            if left == 0:
+                break
+            left -= 1
             if value is not None:
-                self._scalar(fields[i], value)
+                self._scalar(field, value)
 
     def _value(self, name: object, value: object, depth: i64) -> None:
         if isinstance(value, (str, int, float)):
@@ -90,57 +89,67 @@ class Reader:
             self._compound(name, value, depth)
 
     def _scalar(self, field: Field, value: object) -> None:
-        reading = field.reading
-        if reading == IGNORED:
-            return
-        if isinstance(value, str):
+        if type(value) is float and field.takes_numbers:
+            self.numbers.add(field, float(value))
+        elif isinstance(value, str):
             self._string(field, value)
-        elif (reading == AUTO and not field.hashed) or reading == NUMERIC:
-            if isinstance(value, bool) and reading == AUTO and not self.numeric_booleans:
-                self._string(field, spell(value))
-            elif isinstance(value, int) and -EXACT < value < EXACT:
-                self.builder.add_number(field, float(value))
-            elif isinstance(value, float):
-                self.builder.add_number(field, value)
-            else:
-                self.builder.add_number(field, _to_float(field, value))
-        else:
-            self._string(field, spell(value))
+        elif type(value) is int and field.takes_numbers and -EXACT < value < EXACT:
+            self.numbers.add(field, float(value))
+        elif field.reading != IGNORED:
+            self._unusual_scalar(field, value)
         if self.crossed:
             self._mark(field)
 
+    def _unusual_scalar(self, field: Field, value: object) -> None:
+        is_flag = isinstance(value, bool) and field.reading == AUTO and not self.numeric_booleans
+        if field.takes_numbers and not is_flag:
+            self.numbers.add(field, _to_float(field, value))
+        else:
+            self._string(field, spell(value))
+
     def _string(self, field: Field, text: str) -> None:
-        text = tidy(text)
         reading = field.reading
-        if not text:
+        if reading == IGNORED or not text:
             return
         if reading == NUMERIC:
-            self.builder.add_number(field, _to_float(field, text))
-        elif reading == TEXT or (reading == AUTO and len(text) > _SHORT and " " in text):
+            if text := tidy(text):
+                self.numbers.add(field, _to_float(field, text))
+        elif reading == TEXT or (reading == AUTO and len(text) > _SHORT and " " in text.strip()):
             self._words(field, text)
         else:
-            scanned = scan(text)
-            if reading == AUTO and scanned & HAS_SPACE:
-                self._words(field, text)
-                return
-            shape: i64 = CODE
-            if reading == AUTO and not (field.hashed or scanned & NOT_A_NUMBER):
-                shape = shape_of(text)
-            if shape != CODE:
-                self.builder.add_number(field, float(text))
-            if shape != DECIMAL:
-                self.builder.add_category(field, text, scanned)
+            self._short_string(field, text)
+
+    def _short_string(self, field: Field, text: str) -> None:
+        code, lowest, highest = scan(text)
+        if lowest <= ord(" ") or highest > 127:
+            if (tidied := tidy(text)) != text:
+                return self._string(field, tidied)
+            if field.reading == AUTO and has_space(text):
+                return self._words(field, text)
+        shape: i64 = CODE
+        # The only letter in a number is an exponent's, and that needs a point.
+        if field.takes_numbers and (highest <= ord("9") or lowest <= ord(".")):
+            shape = shape_of(text)
+        if shape != CODE:
+            self.numbers.add(field, float(text))
+        if shape != DECIMAL:
+            self.categories.add(field, text, code)
 
     def _token(self, field: Field, kind: i64, text: str) -> i64:
-        return self.vocabulary.token(field, kind, text, token_tag(field.index, kind, scan(text)))
+        return self.vocabulary.token(field, kind, text, code_of(text))
 
     def _words(self, field: Field, text: str) -> None:
+        words = self.words
+        words.split(tidy(text), owner_of(field.index, WORD))
+        known = words.lookups.entries
         # The slots of the runs of one, two and three words that end just before this word.
         one: i64 = -1
         two: i64 = -1
         three: i64 = -1
-        for word in split_words(text):
-            slot = self._token(field, WORD, word)
+        for n in range(words.count):
+            slot = known[n]
+            if slot == ABSENT:
+                slot = self._token(field, WORD, words.word(n))
             self.builder.add_once(slot, 1.0)
             if self.ngrams > 1:
                 self._extend(three, slot, 4)
@@ -180,7 +189,7 @@ class Reader:
     def _list(self, name: object, items: list[object], depth: i64) -> None:
         field = self.vocabulary.field(name)
         numeric = field.reading == NUMERIC or field.reading == IGNORED
-        vector = numeric or (field.reading == AUTO and not field.hashed)
+        vector = numeric or field.takes_numbers
         names: list[str] | None = None
         for position, item in enumerate(items):
             if (not numeric and isinstance(item, str)) or (

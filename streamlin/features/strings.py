@@ -1,32 +1,15 @@
 # mypyc: compiled
 """What a string looks like."""
 
-import secrets
 from typing import Final
 from unicodedata import normalize
 
-from librt.strings import isspace
-from librt.vecs import vec
-from mypy_extensions import i32, i64
-
-from streamlin.features.index import TAG_MASK
+from mypy_extensions import i64
 
 CODE: Final = 0
 INTEGER: Final = 1
 DECIMAL: Final = 2
 
-# What `scan` reports above the tag.
-HAS_SPACE: Final = 1 << 32
-NOT_A_NUMBER: Final = 2 << 32
-
-_TRAITS: Final = vec[i64](
-    [
-        HAS_SPACE if chr(code).isspace() else 0 if chr(code) in "0123456789+-.eE" else NOT_A_NUMBER
-        for code in range(128)
-    ]
-)
-# Secret, so that nobody can send names that all collide. No stored state depends on it.
-_MULTIPLIER: Final[i64] = 1 << 29 | secrets.randbits(29) | 1
 # A float cannot tell longer integers apart, so they can only be codes.
 _MOST_DIGITS: Final = 15
 
@@ -37,21 +20,8 @@ def tidy(text: str) -> str:
     return text if text.isascii() else normalize("NFC", text)
 
 
-def scan(text: str) -> i64:
-    """The text's tag for an `Index` and its traits, in one pass that seldom branches."""
-    multiplier, ascii_traits = _MULTIPLIER, _TRAITS
-    tag = multiplier
-    traits: i64 = 0
-    for position in range(i64(len(text))):
-        code: i64 = ord(text[position])
-        if 0 <= code < 128:
-            traits |= ascii_traits[code]
-        elif isspace(i32(code)):
-            traits |= HAS_SPACE
-        else:
-            traits |= NOT_A_NUMBER
-        tag = ((tag & 0xFFFFFFFF) ^ (tag >> 32) ^ code) * multiplier
-    return traits | (tag ^ tag >> 29) & TAG_MASK
+def has_space(text: str) -> bool:
+    return " " in text or len(text.split(None, 1)) > 1
 
 
 def shape_of(text: str) -> i64:

@@ -1,33 +1,94 @@
 # mypyc: compiled
 """Text to words."""
 
-from typing import Final
+from typing import Final, final
 
-from mypy_extensions import i64
+from librt.strings import BytesWriter, read_u64_be
+from librt.vecs import vec
+from mypy_extensions import i64, u8, u64
+
+from streamlin.features.codes import LONGEST_PACKED
+from streamlin.features.index import Index
+from streamlin.features.lookups import Lookups
 
 # What a character does.
 _JOINS: Final = 0
 _SEPARATES: Final = 1
 _STANDS_ALONE: Final = 2
 
+_USUAL_LENGTH: Final = 4096
+_PADDING: Final = bytes(LONGEST_PACKED)
+_HIGH_BITS: Final[u64] = 0x8080808080808080
+# In a text's letters, a separator is 0, and these stand for all beyond ASCII.
+_FOREIGN: Final = 0x80
+_ALONE: Final = 0x81
 
-def split_words(text: str) -> list[str]:
-    """Lower-cased runs of letters and digits. An emoji or a Chinese character is a word too."""
-    text = text.lower()
-    words: list[str] = []
-    start: i64 = 0
-    end: i64 = len(text)
-    for position in range(end):
-        role = _role(ord(text[position]))
-        if role != _JOINS:
-            if position > start:
-                words.append(text[start:position])
-            if role == _STANDS_ALONE:
-                words.append(text[position])
-            start = position + 1
-    if end > start:
-        words.append(text[start:])
-    return words
+
+@final
+class Words:
+    """Lower-cased runs of letters and digits. An emoji or a Chinese character is a word too.
+
+    Most are short and known, so they are packed into codes as they are found, and never made.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self.text = ""
+        self.count: i64 = 0
+        self.spans = vec[i64]()  # start << 32 | end
+        self.lookups = Lookups(index)
+
+    def split(self, text: str, owner: u64) -> None:
+        """Leaves in `lookups.entries` the slot of each word that is short and known."""
+        text = text.lower()
+        narrow = text.encode() if text.isascii() else _narrowed(text)
+        if not text.isascii() and _ALONE in narrow:
+            text = "".join([f" {c} " if _role(ord(c)) == _STANDS_ALONE else c for c in text])
+            narrow = _narrowed(text)
+        self.text = text
+        letters = (narrow + _PADDING).translate(_LETTERS)
+        separators = self._find_separators(letters, len(narrow) + 1)
+        self.lookups.make_room(separators)
+        spans, codes, owners = self.spans, self.lookups.codes, self.lookups.owners
+        count: i64 = 0
+        start: i64 = 0
+        for n in range(separators):
+            end = spans[n]
+            size = end - start
+            code = read_u64_be(letters, start) >> u64(64 - 8 * size & 63)
+            # No word is stored under the code 0.
+            code *= u64(size <= LONGEST_PACKED) & u64(code & _HIGH_BITS == 0)
+            spans[count], codes[count], owners[count] = start << 32 | end, code, owner
+            count += i64(size > 0)
+            start = end + 1
+        self.count = count
+        self.lookups.find(count)
+
+    def word(self, n: i64) -> str:
+        span = self.spans[n]
+        return self.text[span >> 32 : span & 0xFFFFFFFF]
+
+    def _find_separators(self, letters: bytes, length: i64) -> i64:
+        """Puts their places in `spans`. A branch would be mispredicted at every word's end."""
+        if not length <= len(self.spans) <= 4 * length + _USUAL_LENGTH:
+            self.spans = vec[i64]([0] * (2 * length))
+        spans = self.spans
+        count: i64 = 0
+        for position in range(length):
+            spans[count] = position
+            count += i64(letters[position] == 0)
+        return count
+
+
+def _narrowed(text: str) -> bytes:
+    """A byte for each character."""
+    narrow = BytesWriter()
+    for position in range(i64(len(text))):
+        point: i64 = ord(text[position])
+        if point > 127:
+            role = _role(point)
+            point = _FOREIGN * i64(role == _JOINS) + _ALONE * i64(role == _STANDS_ALONE)
+        narrow.append(u8(point))
+    return narrow.getvalue()
 
 
 def _role(code: i64) -> i64:
@@ -51,3 +112,8 @@ def _role(code: i64) -> i64:
         return _STANDS_ALONE
     # Not isalnum, which would break Indic and Thai words at their vowel signs.
     return _JOINS
+
+
+_LETTERS: Final = bytes(
+    [byte * (_role(byte) == _JOINS) for byte in range(128)] + list(range(128, 256))
+)

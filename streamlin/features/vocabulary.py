@@ -4,12 +4,12 @@
 from typing import Final, final
 
 from librt.vecs import append, pop, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u64
 
+from streamlin.features.codes import INEXACT, code_of
 from streamlin.features.fields import Field, FieldRules
 from streamlin.features.hashing import hash_text, mix
-from streamlin.features.index import ABSENT, TAG_MASK, Index
-from streamlin.features.strings import scan
+from streamlin.features.index import ABSENT, Index
 from streamlin.learn.arrays import State, pack_floats, pack_integers, unpack_floats, unpack_integers
 
 # A slot's key packs its kind and two operands. Snapshots store keys, so never renumber these.
@@ -25,6 +25,10 @@ OPERAND_MASK: Final = (1 << 29) - 1
 
 # Longer names are hashed, so that the number of names bounds the memory.
 LONGEST_NAME: Final = 200
+# With more names than this, look-ups miss the cache, and loading ahead pays.
+FITS_IN_CACHE: Final = 2048
+# In the slot index, the owner of every feature that is made from others. Its code is its key.
+_DERIVED: Final[u64] = 0
 
 
 def kind_of(key: i64) -> i64:
@@ -89,33 +93,41 @@ class Vocabulary:
             index = self._find_field(name)
             field = self._add_field(Field(name)) if index == ABSENT else self.fields[index]
         if field.slot == ABSENT:
-            field.slot = self._add_slot(_key(NUMBER, field.index, 0), "", ABSENT)
+            field.slot = self._add_slot(_key(NUMBER, field.index, 0), "")
         return field
 
-    def token(self, field: Field, kind: i64, token: str, tag: i64) -> i64:
-        """The slot of a CATEGORY or WORD, whose `token_tag` is `tag`."""
+    def find_token(self, field: Field, kind: i64, token: str, code: u64) -> i64:
+        """The slot of a CATEGORY or WORD, if it has one of its own. `code` is the token's."""
+        owner = owner_of(field.index, kind)
         skip: i64 = 0
-        while (slot := self.slot_index.find(tag, skip)) != ABSENT:
-            if self.tokens[slot] == token:
-                return slot
+        while (slot := self.slot_index.find(code, owner, skip)) != ABSENT:
+            if code < INEXACT or self.tokens[slot] == token:
+                break
             skip += 1
+        return slot
+
+    def token(self, field: Field, kind: i64, token: str, code: u64) -> i64:
+        slot = self.find_token(field, kind, token, code)
+        if slot != ABSENT:
+            return slot
         nameless = field.hashed or field.index == ABSENT or len(token) > LONGEST_NAME
         if nameless or not self._has_room():
             return self._hashed(mix(hash_text(f"{field.name}={token}"), kind))
-        return self._add_slot(_key(kind, field.index, 0), token, tag)
+        slot = self._add_slot(_key(kind, field.index, 0), token)
+        self.slot_index.add(code, owner_of(field.index, kind), slot)
+        return slot
 
     def derived(self, kind: i64, first: i64, second: i64) -> i64:
         """The slot of a feature that is made from others."""
         key = _key(kind, first, second)
-        tag = _key_tag(key)
-        skip: i64 = 0
-        while (slot := self.slot_index.find(tag, skip)) != ABSENT:
-            if self.keys[slot] == key:
-                return slot
-            skip += 1
+        slot = self.slot_index.find(u64(key), _DERIVED, 0)
+        if slot != ABSENT:
+            return slot
         if kind != HASHED and not self._has_room():
             return self._hashed(mix(mix(first, kind), second_of(key)))
-        return self._add_slot(key, "", tag)
+        slot = self._add_slot(key, "")
+        self.slot_index.add(u64(key), _DERIVED, slot)
+        return slot
 
     def keep(self) -> None:
         self.size = len(self.keys)
@@ -127,11 +139,12 @@ class Vocabulary:
             if kind_of(self.keys[slot]) == NUMBER:
                 self.fields[first_of(self.keys[slot])].slot = ABSENT
             else:
-                self.slot_index.remove(self._tag_at(slot), slot)
+                code, owner = self._indexed_as(slot)
+                self.slot_index.remove(code, owner, slot)
             self.keys, _ = pop(self.keys)
             self.tokens.pop()
         while len(self.fields) > self.kept_fields:
-            self.field_index.remove(name_tag(self.names.pop()), self.fields.pop().index)
+            self.field_index.remove(code_of(self.names.pop()), 0, self.fields.pop().index)
 
     def save(self) -> State:
         self.forget()
@@ -156,21 +169,24 @@ class Vocabulary:
             if kind_of(self.keys[slot]) == NUMBER:
                 self.fields[first_of(self.keys[slot])].slot = slot
             else:
-                self.slot_index.add(self._tag_at(slot), slot)
+                code, owner = self._indexed_as(slot)
+                self.slot_index.add(code, owner, slot)
         self.keep()
 
     def _find_field(self, name: object) -> i64:
-        tag = name_tag(name)
+        code = code_of(name)
         skip: i64 = 0
-        while (index := self.field_index.find(tag, skip)) != ABSENT:
-            if self.is_named(index, name):
+        while (index := self.field_index.find(code, 0, skip)) != ABSENT:
+            if code < INEXACT or self.is_named(index, name):
                 break
             skip += 1
         return index
 
-    def _tag_at(self, slot: i64) -> i64:
+    def _indexed_as(self, slot: i64) -> tuple[u64, u64]:
         key, token = self.keys[slot], self.tokens[slot]
-        return token_tag(first_of(key), kind_of(key), scan(token)) if token else _key_tag(key)
+        if token:
+            return code_of(token), owner_of(first_of(key), kind_of(key))
+        return u64(key), _DERIVED
 
     def _has_room(self) -> bool:
         return len(self.keys) < self.exact_slots
@@ -182,28 +198,16 @@ class Vocabulary:
         field.index = len(self.fields)
         self.fields.append(field)
         self.names.append(field.name)
-        self.field_index.add(name_tag(field.name), field.index)
+        self.field_index.add(code_of(field.name), 0, field.index)
         return field
 
-    def _add_slot(self, key: i64, token: str, tag: i64) -> i64:
+    def _add_slot(self, key: i64, token: str) -> i64:
         slot: i64 = len(self.keys)
         self.keys = append(self.keys, key)
         self.tokens.append(token)
-        if tag != ABSENT:
-            self.slot_index.add(tag, slot)
         return slot
 
 
-def name_tag(name: object) -> i64:
-    if isinstance(name, str):
-        return scan(name) & TAG_MASK
-    return mix(hash(name) & TAG_MASK, 0) & TAG_MASK
-
-
-def token_tag(field: i64, kind: i64, scanned: i64) -> i64:
-    """One token never has the same tag in two fields or kinds, so only tokens need comparing."""
-    return (scanned + (2 * field + kind) * 0x2545F491) & TAG_MASK
-
-
-def _key_tag(key: i64) -> i64:
-    return mix(key >> 31, key & TAG_MASK) & TAG_MASK
+def owner_of(field: i64, kind: i64) -> u64:
+    """In the slot index, of the field's categories or of its words. The field may be ABSENT."""
+    return u64(2 * (field + 1) + kind)

@@ -62,10 +62,10 @@ def build_encoder(
     crosses = Crosses(features.crosses())
     rules = FieldRules(features.field_lists(), crosses.patterns)
     vocabulary = Vocabulary(rules, features.max, features.hash_slots)
-    builder = RowBuilder(vocabulary, limits.features)
+    builder = RowBuilder(vocabulary, limits.features, features.scale)
     reader = Reader(builder, features.ngrams, limits.depth, numeric_booleans, bool(features.cross))
     fourier = Fourier(**dict(features.fourier)) if features.fourier.components else None
-    return Encoder(reader, crosses, fourier, features.scale, bins)
+    return Encoder(reader, crosses, fourier, bins)
 
 
 def build_head(model: ModelSettings, classes: Classes, threshold: float) -> Head:

@@ -85,8 +85,8 @@ def _strongest(model: Model, learner: Learner, curved: bool, top: int) -> dict[s
     bias = learner.intercept()
     raw_bias, spreads = bias, {}
     for field in [field for field in vocabulary.fields if field.slot >= 0]:
-        centre, spreads[field.slot] = encoder.units(field)
-        if curved and field.variance > 0 and encoder.is_centred(field):
+        centre, spreads[field.slot] = encoder.numbers.units(field)
+        if curved and field.variance > 0 and encoder.numbers.is_centred(field):
             values = field.centre(True) + field.spread(True) * _PROBES
             curve = [_contribution(model, learner, field.name, field.slot, x) for x in values]
             slope, level = np.polyfit((values - centre) / spreads[field.slot], curve, 1)

@@ -36,6 +36,10 @@ def named(encoder, x):
         ({"a": "cafe\u0301", "t": "Cafe\u0301 café"}, {"a=café": 1, "t:café": 1}),
         ({"t": "Free free\tENTRY"}, {"t:free": 1, "t:entry": 1}),
         ({"a": "39.5", "b": "-.5", "c": "1.5e-05"}, {"a": 39.5, "b": -0.5, "c": 1.5e-5}),
+        (
+            {"a": "x\ty", "b": "x\u2003y", "c": "x\1y"},
+            {"a:x": 1, "a:y": 1, "b:x": 1, "b:y": 1, "c=x\1y": 1},
+        ),
         ({"a": "39"}, {"a": 39, "a=39": 1}),
         ({"a": "007", "b": "7e091613", "c": "nan"}, {"a=007": 1, "b=7e091613": 1, "c=nan": 1}),
         ({"a": "1.2.3", "b": "-", "c": "."}, {"a=1.2.3": 1, "b=-": 1, "c=.": 1}),
@@ -167,12 +171,13 @@ def test_fourier_features_approximate_the_rbf_kernel():
         assert lifted(1.0, 2.0) @ lifted(1 + a, 2 + b) == pytest.approx(kernel, abs=0.05)
 
 
-def test_a_wide_stream_finds_each_name_among_thousands():
+@pytest.mark.parametrize("stem", ["", "a_longer_name_", "é"])
+def test_a_wide_stream_finds_each_name_among_thousands(stem):
     rng = random.Random(2)
     encoder = encoder_with()
     for _ in range(400):
-        numbers = {f"n{rng.randrange(6000)}": rng.random() for _ in range(20)}
-        codes = {f"c{rng.randrange(9)}": f"v{rng.randrange(900)}" for _ in range(5)}
+        numbers = {f"n{stem}{rng.randrange(6000)}": rng.random() for _ in range(20)}
+        codes = {f"c{rng.randrange(9)}": f"v{stem}{rng.randrange(900)}" for _ in range(5)}
         expected = numbers | {f"{name}={code}": 1 for name, code in codes.items()}
         assert named(encoder, {"gap": None} | numbers | codes) == expected
         encoder.learn()

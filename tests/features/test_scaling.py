@@ -5,7 +5,6 @@ import pytest
 
 from streamlin.features.naming import describe
 from streamlin.features.scaling import Moments
-from streamlin.features.text import split_words
 from streamlin.model.assemble import build_encoder
 from streamlin.settings import FeatureSettings, LimitSettings
 
@@ -76,7 +75,7 @@ def test_a_sparse_number_is_only_divided_by_its_root_mean_square():
     encoder = taught([{f"f{i}": 1} for i in range(200)] + [{"a": 1}, {"a": 7}] * 10)
     assert entries(encoder, {"a": 10, "new": -0.3}) == pytest.approx({"a": 2, "new": -1})
     assert entries(encoder, {"a": 10}, bins=True) == {}
-    assert encoder.units(encoder.vocabulary.field("a")) == pytest.approx((0, 5))
+    assert encoder.numbers.units(encoder.vocabulary.field("a")) == pytest.approx((0, 5))
 
 
 @pytest.mark.parametrize("absurd", [3.4e38, -1e100, 1e9])
@@ -106,16 +105,9 @@ def test_bins_are_named_for_where_the_value_lies():
     assert entries(encoder, {"a": 1e99}, bins=True)["a near +4.0 sd"] == 1
 
 
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("Free entry, in 2 a WKLY comp!", ["free", "entry", "in", "2", "a", "wkly", "comp"]),
-        ("Ça va—très\u00a0bien", ["ça", "va", "très", "bien"]),
-        ("great😀😀 ❤\ufe0f €5", ["great", "😀", "😀", "❤", "€", "5"]),
-        ("免费，wifi。", ["免", "费", "wifi"]),
-        ("नमस्ते दुनिया", ["नमस्ते", "दुनिया"]),
-        (" ?! ", []),
-    ],
-)
-def test_words(text, words):
-    assert split_words(text) == words
+def test_a_bin_that_was_only_predicted_does_not_keep_its_slot():
+    encoder = taught([{"a": 10}, {"a": 14}] * 20)
+    first = entries(encoder, {"a": 100}, bins=True)
+    encoder.encode({"b": "takes the next slot"})
+    encoder.learn()
+    assert entries(encoder, {"a": 100}, bins=True).keys() == first.keys()
