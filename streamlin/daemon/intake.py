@@ -12,7 +12,7 @@ from streamlin.transport.connection import Partition
 from streamlin.transport.reader import Reader
 
 # Decoded at a time in all lanes together: little enough to stay in the processor's cache.
-_DECODE_BYTES = 2**19
+_DECODE_BYTES = 2**17
 _LEAST_DECODE_BYTES = 2**16
 _MOMENT_SECONDS = 0.002
 

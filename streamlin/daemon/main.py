@@ -56,6 +56,6 @@ def _tune_interpreter() -> None:
     # Collections need not walk what was imported. They must stay frequent, though: the client
     # leaves whole requests in reference cycles.
     gc.freeze()
-    # Once it has freed a block this large, glibc reuses smaller ones, such as those of fetches,
-    # instead of having the kernel map and clear each anew.
-    bytes(2**23)
+    # Once it has freed a block this large (up to 32 MiB), glibc reuses smaller ones, such as those
+    # of fetches, instead of having the kernel map and clear each anew.
+    bytes(31 * 2**20)

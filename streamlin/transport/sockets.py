@@ -1,17 +1,21 @@
 """Changes to kafka-python's network layer. Like the seams, they rely on its pinned version."""
 
+import socket
 import ssl
 from contextlib import suppress
 from typing import Any, Final
 
 from kafka import errors
 from kafka.net.compat import KafkaNetClient
+from kafka.net.connection import KafkaConnection
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 from kafka.protocol.frame import KafkaBytes
 
 _READ_BYTES: Final = 2**20
 _SMALL_REQUEST_BYTES: Final = 2**16
+_TLS_RECORD_BYTES: Final = 2**14
 _queue = KafkaTCPTransport.write
+_parse = KafkaConnection.data_received
 
 
 def connect_once(config: dict[str, Any]) -> None:
@@ -46,6 +50,21 @@ def _receive(transport: Any) -> tuple[bytes, Exception | None]:
     return b"".join(pieces), None if pieces else errors.KafkaConnectionError(problem)
 
 
+def _parse_and_await_more(connection: Any, data: bytes) -> None:
+    """A broker sends a large response 100 kB at a time, and each waking would stop the learning."""
+    _parse(connection, data)
+    if connection.closed:
+        return
+    parser, transport = connection.parser, connection.transport
+    missing = len(parser._rbuffer) - parser._rbuffer.tell() if parser._receiving else 0
+    # TLS may have taken part of a record from the socket already.
+    wanted = max(1, min(missing - 2 * _TLS_RECORD_BYTES, _READ_BYTES))
+    if wanted != transport.awaited_bytes:
+        transport.awaited_bytes = wanted
+        with suppress(OSError):  # not every kernel has the option
+            transport._sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, wanted)
+
+
 def _send(transport: Any, data: bytes) -> None:
     """The library first waits for the socket to be writable, which takes two turns of its loop."""
     if len(data) < _SMALL_REQUEST_BYTES and not (transport._writing or transport.is_closing()):
@@ -71,5 +90,9 @@ def _read_frame(frame: Any, count: int | None = None) -> bytes | memoryview:
 KafkaBytes.write, KafkaBytes.read = _write_frame, _read_frame
 KafkaTCPTransport._sock_recv = KafkaSSLTransport._sock_recv = _receive
 KafkaTCPTransport.write = _send
+KafkaConnection.data_received = _parse_and_await_more
+KafkaTCPTransport.awaited_bytes = 1
 KafkaTCPTransport.read_bytes = _READ_BYTES
-KafkaSSLTransport.read_bytes = 2**14  # TLS gives one record a call, however many have arrived
+KafkaSSLTransport.read_bytes = (
+    _TLS_RECORD_BYTES  # TLS gives one record a call, however many have arrived
+)
