@@ -14,6 +14,7 @@ from streamlin.learn.arrays import State
 _POSITIVE: Final = ("true", "1", "yes", "+1", "1.0")
 _NEGATIVE: Final = ("false", "no")
 _NEGATIVE_NUMBERS: Final = {"0": "0", "0.0": "0", "-1": "-1", "-1.0": "-1"}
+_MOST_SPELLINGS: Final = 4096
 
 
 @final
@@ -30,6 +31,7 @@ class Classes:
         # Entry k identifies the first k names, for whoever keeps an index across a restart.
         self.fingerprints: list[int] = [0]
         self.negative_number = ""
+        self._spellings: dict[object, int] = {}  # of labels that brought nothing new
         self._new_name = ""
         self._new_negative_number = ""
         for name in ["false", "true"] if self.boolean else declared:
@@ -40,6 +42,18 @@ class Classes:
         self.discard()
         if self.boolean and isinstance(label, bool):
             return 1 if label else 0
+        # As keys, true and 1.0 would pass for 1.
+        if not (type(label) is int or (isinstance(label, str) and len(label) <= LONGEST_NAME)):
+            return self._resolve(label)
+        index = self._spellings.get(label)
+        if index is None:
+            index = self._resolve(label)
+            is_new = self._new_name or self._new_negative_number not in ("", self.negative_number)
+            if not is_new and len(self._spellings) < _MOST_SPELLINGS:
+                self._spellings[label] = index
+        return index
+
+    def _resolve(self, label: object) -> i64:
         if not isinstance(label, (str, int, float)):
             raise BadMessageError(
                 "bad_label", f"label {quoted(label)} is not a single value; see --label, --classes"
@@ -70,6 +84,7 @@ class Classes:
         self._new_negative_number = ""
 
     def add(self, name: str) -> None:
+        self._spellings.clear()
         self.indexes[name.casefold()] = len(self.names)
         self.names.append(name)
         # Two classes are the same two whatever they are called.
