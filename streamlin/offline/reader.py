@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import chain
 
 from streamlin.offline import bundled
 from streamlin.offline.blocks import Block, Warn
+from streamlin.offline.lines import filled_lines
 from streamlin.offline.options import FileOptions
 from streamlin.offline.source import STANDARD_INPUT, FileError, Source
 from streamlin.settings import LearningSettings
@@ -59,18 +60,9 @@ class DataFile:
                 raise FileError(self.name, f"this is {what}")
         chunks = chain([(1, start)], chunks)
         if _JSON_OBJECT.match(start) or _JSON_NAME.fullmatch(self.name):
-            return (_json_lines(line, chunk) for line, chunk in chunks)
+            return (Block(*filled_lines(chunk, line)) for line, chunk in chunks)
         # Imported here, so that JSON Lines do not wait for Arrow.
         from streamlin.offline.table import read_table
 
         self.is_table = True
         return read_table(self.name, chunks, self._options, self.settings, needs_label, warn)
-
-
-def _json_lines(line: int, chunk: bytes) -> Block:
-    values = chunk.splitlines()
-    lines = range(line, line + len(values))
-    if all(values) and not any(map(bytes.isspace, values)):
-        return Block(values, lines)
-    filled = list(map(bytes.strip, values))
-    return Block(list(compress(values, filled)), list(compress(lines, filled)))

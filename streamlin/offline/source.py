@@ -11,6 +11,8 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from streamlin.errors import UserError, quoted
 
 STANDARD_INPUT = "-"
@@ -52,7 +54,7 @@ class Source:
             end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
             chunk, rest = _plain_lines(data[:end]), data[end:]
             yield line, chunk
-            line += chunk.count(b"\n")
+            line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
             if len(rest) > LONGEST_LINE:
                 raise FileError(self.name, f"the line is over {LONGEST_LINE >> 20} MiB long", line)
         if rest:
@@ -117,7 +119,11 @@ def _as_it_comes(pipe: io.BufferedReader) -> Iterator[bytes]:
 def _plain_lines(data: bytes) -> bytes:
     """Files that were joined with cat each bring their own byte-order mark."""
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        codes = np.frombuffer(data, np.uint8)
+        following = codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip")
+        # One byte is replaced ten times as fast as a pair.
+        only_pairs = (following == ord("\n")).all()
+        data = data.replace(b"\r", b"") if only_pairs else b"\n".join([*data.splitlines(), b""])
     if not data.isascii():
         data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
     return data
