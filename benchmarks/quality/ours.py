@@ -4,6 +4,7 @@ import msgspec
 
 from benchmarks.quality.result import Result
 from benchmarks.quality.sets import Rows, is_binary
+from streamlin.engine.answers import KeptAnswers
 from streamlin.engine.assemble import build_engine
 from streamlin.engine.records import Record, Source
 from streamlin.settings import LearningSettings
@@ -17,8 +18,8 @@ def run_streamlin(rows: Rows) -> Result:
         Record(source, offset, 0, None, msgspec.json.encode({"x": x, "y": y}))
         for offset, (x, y) in enumerate(rows)
     ]
-    output = engine.process(records, 0)
+    output = engine.process(records, 0, answers := KeptAnswers())
     if output.rejections:
         raise SystemExit(f"streamlin refused an example: {output.rejections[0].detail}")
     field = "probability" if binary else "prediction"
-    return Result.of((msgspec.json.decode(line)[field] for line in output.predictions), rows)
+    return Result.of((msgspec.json.decode(line)[field] for line in answers.predictions), rows)

@@ -158,10 +158,11 @@ class Loop:
         if not self._steps:
             self._opened_at = time.monotonic()
         self._clock = max(self._clock, clock)
-        output = self._ledger.engine.process(records, self._clock)
+        output = self._ledger.engine.process(records, self._clock, self._outbox.answers)
         self._steps.append((len(records), self._clock))
         self._records += len(records)
-        self._outbox.add(output)
+        for rejection in output.rejections:
+            self._outbox.add_dead_letter(rejection)
         self._drifts += self._drift.update(output.errors)
         self._rejections.update(output.rejections)
         self._norms.is_stale = True

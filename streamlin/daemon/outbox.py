@@ -1,13 +1,10 @@
 """The predictions and dead letters of the transaction being prepared."""
 
-from msgspec import json
-
 from streamlin.daemon.layout import Destination, Layout
-from streamlin.engine.records import Output, Rejection
-from streamlin.transport.blocks import Block, TopicWriter, frame_headers
+from streamlin.engine.records import Rejection
+from streamlin.transport.blocks import AnswerWriter, Block, TopicWriter, frame_headers
 from streamlin.transport.connection import Partition
 
-_ESSENTIAL = ("id", "prediction", "probability", "score", "model", "version")
 _DETAIL_CHARACTERS = 500
 _CUT_HEADER_BYTES = 100
 
@@ -17,22 +14,13 @@ class Outbox:
 
     def __init__(self, layout: Layout) -> None:
         self._predictions = _writer(layout.output)
+        self.answers = AnswerWriter(self._predictions)
         self._dead_letters = _writer(layout.dead_letters)
         self._names = layout.output.name, layout.dead_letters.name
 
     @property
     def bytes(self) -> int:
         return self._predictions.bytes + self._dead_letters.bytes
-
-    def add(self, output: Output) -> None:
-        at = 0
-        while (at := self._predictions.add_predictions(output, at)) < len(output.predictions):
-            record, whole = output.predicted[at], json.decode(output.predictions[at])
-            essential = json.encode({field: whole.get(field) for field in _ESSENTIAL})
-            self._predictions.add(record.source.partition, record.key, essential)
-            at += 1
-        for rejection in output.rejections:
-            self.add_dead_letter(rejection)
 
     def add_dead_letter(self, rejection: Rejection) -> None:
         record = rejection.record

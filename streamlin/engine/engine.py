@@ -4,6 +4,7 @@ from statistics import fmean
 
 import msgspec
 
+from streamlin.engine.answers import Answers
 from streamlin.engine.processor import Processor
 from streamlin.engine.records import Output, Record
 from streamlin.engine.report import Norms, Status, Tallies
@@ -24,13 +25,14 @@ class Engine:
         self._processor = processor
         self._join = processor.join
 
-    def process(self, records: list[Record], clock: int) -> Output:
+    def process(self, records: list[Record], clock: int, answers: Answers | None = None) -> Output:
         """Handles the records, and leaves the engine's time at `clock` milliseconds.
 
         On the way, a timestamp up to `clock` moves the time there first, so deadlines fall
-        between the same records whether they are read live or much later.
+        between the same records whether they are read live or much later. Without `answers`,
+        the predictions are made and scored, but not written.
         """
-        return self._processor.process(records, clock)
+        return self._processor.process(records, clock, answers)
 
     def next_deadline(self) -> int | None:
         """When time alone next changes something."""

@@ -36,6 +36,10 @@ class Panel:
     def serving_head(self) -> Head:
         return self.model.heads[self.selector.serving]
 
+    def count_prediction(self) -> None:
+        self.scoreboard.predictions += 1
+        self.scoreboard.check += self.serving_head().score
+
     def score_and_learn(self, label: i64, weight: float, scored: bool) -> None:
         """For the example that the model predicted last."""
         self.verdict.take(self.selector.serving, self.majority, label)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, json
 
 from streamlin.learn.learner import Learner
 from streamlin.model.explain import contributions, weight_norms
@@ -12,6 +12,7 @@ from streamlin.settings import PredictionSettings
 
 # ‖w‖ is exact up to this many weights. Beyond, it is refreshed so as to cost this much an example.
 _WEIGHTS_PER_EXAMPLE = 4096
+_ESSENTIAL = ("id", "prediction", "probability", "score", "model", "version")
 
 
 class Prediction(Struct, gc=False):
@@ -24,6 +25,12 @@ class Prediction(Struct, gc=False):
     distance: float | UnsetType | None = UNSET
     probabilities: dict[str, float] | UnsetType = UNSET
     contributions: dict[str, float] | UnsetType = UNSET
+
+
+def without_extras(prediction: bytearray) -> bytes:
+    """For a prediction that is too large for its topic."""
+    whole = json.decode(prediction)
+    return json.encode({field: whole[field] for field in _ESSENTIAL})
 
 
 class Extras:

@@ -6,13 +6,14 @@ from typing import Any, Final, final
 from msgspec.json import Encoder
 from mypy_extensions import i64
 
+from streamlin.engine.answers import Answers
 from streamlin.engine.join import Join
 from streamlin.engine.messages import MessageReader
 from streamlin.engine.prediction import Extras, Prediction
 from streamlin.engine.records import Output, Record
 from streamlin.errors import BadMessageError
 
-_encode: Final[Any] = Encoder().encode
+_encode_into: Final[Any] = Encoder().encode_into
 _prediction: Final[Any] = Prediction
 
 
@@ -25,8 +26,9 @@ class Processor:
         self.model = join.panel.model
         self.extras = extras
         self.seen_features_path = False
+        self.json = bytearray()
 
-    def process(self, records: list[Record], clock: i64) -> Output:
+    def process(self, records: list[Record], clock: i64, answers: Answers | None) -> Output:
         out = Output()
         join = self.join
         join.begin_step(out.rejections)
@@ -38,14 +40,14 @@ class Processor:
                 self.panel.scoreboard.skipped += 1
                 continue
             try:
-                self._handle(record, value, out)
+                self._handle(record, value, answers)
             except BadMessageError as error:
                 join.reject(record, error.reason, str(error))
         join.advance(max(join.now, clock))
         out.errors = self.panel.scoreboard.take_errors()
         return out
 
-    def _handle(self, record: Record, value: bytes, out: Output) -> None:
+    def _handle(self, record: Record, value: bytes, answers: Answers | None) -> None:
         """Whatever can refuse the message comes before whatever changes state."""
         reader, classes = self.reader, self.model.classes
         reader.open(record.key, value)
@@ -68,7 +70,9 @@ class Processor:
         if not reader.is_flat:
             self.seen_features_path = True
         if reader.wants_prediction:
-            self._answer(record, out)
+            self.panel.count_prediction()
+            if answers is not None:
+                self._answer(record, answers)
         if labelled:
             classes.accept()
             self.panel.score_and_learn(label, reader.weight, reader.wants_prediction)
@@ -97,7 +101,7 @@ class Processor:
                 f"a label without features needs an id at {reader.id_path.whole!r} or a key",
             )
 
-    def _answer(self, record: Record, out: Output) -> None:
+    def _answer(self, record: Record, answers: Answers) -> None:
         panel = self.panel
         head = panel.serving_head()
         prediction = _prediction(
@@ -110,7 +114,5 @@ class Processor:
         )
         if self.extras is not None:
             self.extras.add_to(prediction, head)
-        out.predicted.append(record)
-        out.predictions.append(_encode(prediction))
-        panel.scoreboard.predictions += 1
-        panel.scoreboard.check += head.score
+        _encode_into(prediction, self.json)
+        answers.add(record, self.json)

@@ -43,11 +43,9 @@ class Rejection:
 
 @final
 class Output:
-    """The result of one step. `predictions[i]` is the JSON that answers `predicted[i]`."""
+    """The result of one step, beside its predictions."""
 
     def __init__(self) -> None:
-        self.predicted: list[Record] = []
-        self.predictions: list[bytes] = []
         self.rejections: list[Rejection] = []
         # One byte for each scored prediction, in order: 1 where the served one was wrong.
         self.errors = b""

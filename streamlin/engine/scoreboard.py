@@ -85,23 +85,25 @@ class Scoreboard:
         self.errors = BytesWriter()
 
     def score(self, verdict: Verdict, label: i64) -> None:
+        served_chance = verdict.served_chance
+        served_loss = _log_loss(served_chance)
         for i in range(len(self.models)):
             if verdict.choices[i] != SILENT:
                 count = self.models[i]
                 count.scored += 1
                 count.mistakes += i64(verdict.choices[i] != label)
-                count.log_loss += _log_loss(verdict.chances[i])
+                chance = verdict.chances[i]
+                count.log_loss += served_loss if chance == served_chance else _log_loss(chance)
         wrong = i64(verdict.served_choice != label)
         self.scored += 1
         self.served_mistakes += wrong
         write_i8(self.errors, i8(wrong))
-        self.served_log_loss += _log_loss(verdict.served_chance)
+        self.served_log_loss += served_loss
         self.baseline_mistakes += i64(verdict.baseline_choice != label)
         last = self.side - 1
         self.confusion[min(label + 1, last) * self.side + min(verdict.served_choice + 1, last)] += 1
         if self.classes.binary:
-            chance = verdict.served_chance
-            self.probabilities[label].observe(chance if label == 1 else 1.0 - chance)
+            self.probabilities[label].observe(served_chance if label == 1 else 1.0 - served_chance)
 
     def count_rejection(self, reason: str) -> None:
         self.rejected[reason] = self.rejected.get(reason, 0) + 1

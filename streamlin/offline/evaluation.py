@@ -7,6 +7,7 @@ from typing import IO, Any
 import numpy as np
 from librt.strings import BytesWriter
 
+from streamlin.engine.answers import KeptAnswers
 from streamlin.engine.engine import Engine
 from streamlin.engine.records import Record
 from streamlin.engine.report import Tallies
@@ -121,9 +122,10 @@ class Evaluation:
         return panel.version > 0 and "joined" not in panel.scoreboard.join_events
 
     def _process(self, records: list[Record]) -> list[BadRow]:
-        out = self.engine.process(records, self._clock)
-        if self._predictions is not None and out.predictions:
-            self._predictions.write(b"\n".join(out.predictions) + b"\n")
+        answers = None if self._predictions is None else KeptAnswers()
+        out = self.engine.process(records, self._clock, answers)
+        if self._predictions is not None and answers is not None:
+            self._predictions.write(b"\n".join([*answers.predictions, b""]))
         return [BadRow(r.record.offset, r.reason, r.detail) for r in out.rejections]
 
     def _take_stock(self, bad_rows: list[BadRow]) -> None:

@@ -4,15 +4,19 @@
 import struct
 from typing import Final, final
 
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, write_i16_le
 from mypy_extensions import i64, u8
 
-from streamlin.engine.records import Output
+from streamlin.engine.answers import Answers
+from streamlin.engine.prediction import without_extras
+from streamlin.engine.records import Record
 from streamlin.transport.batches import HEADER_BYTES
 
 _HEADER: Final = struct.Struct(">qiibIhiqqqhii")
 # The most that a record's own lengths and offset can take.
 FRAMING_BYTES: Final = 32
+_NULL: Final = -1
+_NO_HEADERS: Final = b"\0"
 
 
 @final
@@ -40,24 +44,28 @@ class BlockWriter:
         self._body = BytesWriter()
         self._count: i64 = 0
 
-    def add(self, key: bytes | None, value: bytes | None, headers: bytes | None = None) -> i64:
-        """`headers` comes from `frame_headers`. Returns about how many bytes it added."""
-        content = _field_size(key) + _field_size(value) + (1 if headers is None else len(headers))
+    def add(self, key: bytes | None, value: bytes | None, headers: bytes = _NO_HEADERS) -> None:
+        """`headers` comes from `frame_headers`."""
+        body = self.begin(key, _length(value), len(headers))
+        body.write(value or b"")
+        body.write(headers)
+
+    def begin(self, key: bytes | None, value_length: i64, headers_length: i64) -> BytesWriter:
+        """Frames a record, whose value and headers the caller then writes."""
+        key_length = _length(key)
+        content = _field_size(key_length) + _field_size(value_length) + headers_length
         if len(self._body) + content + FRAMING_BYTES > self.max_bytes:
             self._close_block()
-        body = self._body
-        _write_varint(body, 2 + _varint_size(self._count) + content)
-        body.append(0)  # attributes
-        body.append(0)  # every record has the batch's timestamp
-        _write_varint(body, self._count)
-        _write_field(body, key)
-        _write_field(body, value)
-        if headers is None:
-            body.append(0)
-        else:
-            body.write(headers)
-        self._count += 1
-        return content
+        body, count = self._body, self._count
+        _write_varint(body, 2 + _varint_size(count) + content)
+        write_i16_le(body, 0)  # no attributes, and the batch's timestamp
+        _write_varint(body, count)
+        _write_varint(body, key_length)
+        if key is not None:
+            body.write(key)
+        _write_varint(body, value_length)
+        self._count = count + 1
+        return body
 
     def take(self) -> list[Block]:
         self._close_block()
@@ -83,23 +91,20 @@ class TopicWriter:
         # A compacted topic refuses a record without a key.
         self._missing_key: bytes | None = b"" if needs_keys else None
 
-    def add(
-        self, partition: i64, key: bytes | None, value: bytes | None, headers: bytes | None = None
-    ) -> None:
+    def add(self, partition: i64, key: bytes | None, value: bytes, headers: bytes) -> None:
+        body = self.begin(partition, key, len(value), len(headers))
+        body.write(value)
+        body.write(headers)
+
+    def begin(
+        self, partition: i64, key: bytes | None, value_length: i64, headers_length: i64
+    ) -> BytesWriter:
         if partition >= self._partitions:
             partition %= self._partitions
-        key = self._missing_key if key is None else key
-        self.bytes += self.writers[partition].add(key, value, headers)
-
-    def add_predictions(self, output: Output, start: i64) -> i64:
-        """From `start` on. Returns where it stopped: the end, or one that is too large."""
-        records, predictions = output.predicted, output.predictions
-        for i in range(start, len(predictions)):
-            record, prediction = records[i], predictions[i]
-            if _field_size(record.key) + len(prediction) > self.room:
-                return i
-            self.add(record.source.partition, record.key, prediction)
-        return len(predictions)
+        if key is None:
+            key = self._missing_key
+        self.bytes += _length(key) + value_length + headers_length
+        return self.writers[partition].begin(key, value_length, headers_length)
 
     def take(self) -> dict[int, list[Block]]:
         self.bytes = 0
@@ -107,43 +112,51 @@ class TopicWriter:
         return {partition: blocks for partition, blocks in taken.items() if blocks}
 
 
+@final
+class AnswerWriter(Answers):
+    def __init__(self, topic: TopicWriter) -> None:
+        self.topic = topic
+
+    def add(self, record: Record, prediction: bytearray) -> None:
+        if _length(record.key) + len(prediction) > self.topic.room:
+            prediction = bytearray(without_extras(prediction))
+        body = self.topic.begin(record.source.partition, record.key, len(prediction), 1)
+        body.write(prediction)
+        body.append(0)  # headers
+
+
 def frame_headers(headers: dict[str, str]) -> bytes:
     out = BytesWriter()
     _write_varint(out, len(headers))
     for name, value in headers.items():
-        _write_field(out, name.encode())
-        _write_field(out, value.encode("utf-8", "backslashreplace"))
+        for field in name.encode(), value.encode("utf-8", "backslashreplace"):
+            _write_varint(out, len(field))
+            out.write(field)
     return out.getvalue()
 
 
 def _varint_size(value: i64) -> i64:
     size: i64 = 1
     value >>= 6
-    while value:
+    while value > 0:
         size += 1
         value >>= 7
     return size
 
 
 def _write_varint(out: BytesWriter, value: i64) -> None:
-    """For a value that is not negative."""
-    value <<= 1
+    value = value << 1 ^ value >> 63
     while value > 0x7F:
         out.append(u8(value & 0x7F | 0x80))
         value >>= 7
     out.append(u8(value))
 
 
-def _field_size(field: bytes | None) -> i64:
+def _length(field: bytes | None) -> i64:
     if field is None:
-        return 1
-    length: i64 = len(field)
-    return _varint_size(length) + length
+        return _NULL
+    return len(field)
 
 
-def _write_field(out: BytesWriter, field: bytes | None) -> None:
-    if field is None:
-        out.append(1)  # a length of -1
-    else:
-        _write_varint(out, len(field))
-        out.write(field)
+def _field_size(length: i64) -> i64:
+    return _varint_size(length) + max(length, 0)

@@ -6,6 +6,7 @@ from collections import deque
 from streamlin.engine.assemble import build_engine, restore_engine
 from streamlin.engine.records import Record, Source
 from streamlin.settings import LearningSettings
+from tests.support.stream import predictions_of
 
 
 class Reference:
@@ -39,7 +40,7 @@ class Reference:
         lanes = (lane for (lane,) in struct.iter_unpack("<H", entry.order))
         for count, clock in entry.steps:
             records = [self._take(entry.positions[next(lanes)]) for _ in range(count)]
-            self.predictions += self.engine.process(records, clock).predictions
+            self.predictions += predictions_of(self.engine, records, clock)
         return len(entry.order) // 2
 
     def _take(self, position):

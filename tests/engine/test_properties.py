@@ -7,6 +7,7 @@ import random
 import msgspec
 import pytest
 
+from streamlin.engine.answers import KeptAnswers
 from streamlin.engine.assemble import restore_engine
 from streamlin.errors import REASONS
 from tests.support.stream import EXAMPLES, LABELS, Stream, record
@@ -68,15 +69,15 @@ def test_each_record_ends_in_exactly_one_way(settings, seed):
         one = any_record(rng, at)
         stream.process([], at)
         before, waiting = stream.tallies, stream.engine.status().waiting_labels
-        out = stream.engine.process([one], at)
+        out = stream.engine.process([one], at, answers := KeptAnswers())
         after = stream.tallies
-        stream.predictions += map(json.loads, out.predictions)
+        stream.predictions += map(json.loads, answers.predictions)
         refused = any(rejection.record.offset == at for rejection in out.rejections)
         others_refused = len(out.rejections) - refused
         joined = after.join_events.get("joined", 0) > before.join_events.get("joined", 0)
-        quiet = not out.predicted
+        quiet = not answers.predictions
         endings = [
-            len(out.predicted),
+            len(answers.predictions),
             refused,
             quiet and (joined or after.labels > before.labels),
             quiet and not joined and after.skipped > before.skipped,

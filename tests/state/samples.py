@@ -7,7 +7,7 @@ from pathlib import Path
 from streamlin.engine.assemble import restore_engine
 from streamlin.state import codec, journal
 from streamlin.state.export import write_model
-from tests.support.stream import Stream, record
+from tests.support.stream import Stream, predictions_of, record
 
 FIXTURES = Path(__file__).with_name("fixtures")
 _TYPES = ["adaptive", "logistic", "perceptron", "svm", "passive-aggressive", "least-squares", "lda"]
@@ -24,8 +24,8 @@ def answers(state, examples):
     scores = {}
     for name in state["settings"]["models"]:
         engine = restore_engine(state | {"settings": state["settings"] | {"serve": name}})
-        out = engine.process([record({"x": x}) for x in examples], 0)
-        scores[name] = [json.loads(prediction)["score"] for prediction in out.predictions]
+        predictions = predictions_of(engine, [record({"x": x}) for x in examples])
+        scores[name] = [json.loads(prediction)["score"] for prediction in predictions]
     return scores
 
 

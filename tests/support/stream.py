@@ -2,6 +2,7 @@
 
 import json
 
+from streamlin.engine.answers import KeptAnswers
 from streamlin.engine.assemble import build_engine
 from streamlin.engine.records import Record, Source
 from streamlin.settings import LearningSettings
@@ -15,6 +16,12 @@ def record(message, key=None, at=0, source=EXAMPLES, offset=0):
     return Record(source, offset, at, key, value)
 
 
+def predictions_of(engine, records, clock=0):
+    """As the bytes that the daemon would write."""
+    engine.process(records, clock, answers := KeptAnswers())
+    return answers.predictions
+
+
 class Stream:
     def __init__(self, state=None, signing_key=None, **settings):
         self.engine = build_engine(LearningSettings(**settings), state, signing_key)
@@ -22,9 +29,9 @@ class Stream:
         self.rejections = []
 
     def process(self, records, clock):
-        out = self.engine.process(records, clock)
-        self.predictions += map(json.loads, out.predictions)
-        self.rejections += out.rejections
+        answers = KeptAnswers()
+        self.rejections += self.engine.process(records, clock, answers).rejections
+        self.predictions += map(json.loads, answers.predictions)
         return self
 
     def send(self, *messages, at=0, **parts):
