@@ -9,6 +9,7 @@ from streamlin.engine.messages import MessageReader
 from streamlin.engine.panel import Panel
 from streamlin.engine.prediction import Extras
 from streamlin.engine.processor import Processor
+from streamlin.engine.table_types import Paths
 from streamlin.engine.tables import TableDecoder
 from streamlin.engine.waiting import arrival_of, partition_of
 from streamlin.learn.arrays import State
@@ -72,9 +73,11 @@ def with_waiting_of(state: State, others: list[State], wanted: Callable[[int], b
 
 
 def message_reader(settings: LearningSettings, model: Model) -> MessageReader:
-    parts, features = [settings.label, settings.id, settings.weight], settings.features.path
+    paths = Paths(
+        settings.label, settings.id, settings.weight, settings.features.path, settings.limits.depth
+    )
     # A hosted model needs the example as a dict.
-    needs_dicts = "river" in model.types or any("." in (path or "") for path in [*parts, features])
+    needs_dicts = "river" in model.types
     return MessageReader(
         settings.features.path,
         settings.label,
@@ -82,5 +85,5 @@ def message_reader(settings: LearningSettings, model: Model) -> MessageReader:
         settings.weight,
         settings.limits.message_bytes,
         settings.limits.depth,
-        None if needs_dicts else TableDecoder(model.encoder.vocabulary, parts, features),
+        None if needs_dicts else TableDecoder(model.encoder.vocabulary, paths),
     )

@@ -1,19 +1,21 @@
 # mypyc: compiled
-"""The quick way to decode a message whose fields are all known scalars.
+"""The quick way to decode a message whose fields are all known scalars, nested or not.
 
 It is only a cache: whether or not it takes a message, the engine's result has the same bits.
 """
 
 from typing import Any, Final, final
 
+from librt.vecs import vec
 from msgspec.structs import astuple
 from mypy_extensions import i64
 
-from streamlin.engine.table_types import infer_layout
-from streamlin.features.columns import WIDEST_TABLE, Columns
+from streamlin.engine.table_types import Layout, Paths, infer_layout
+from streamlin.features.columns import NARROW_TABLE, WIDEST_TABLE, Columns, is_table
 from streamlin.features.vocabulary import Vocabulary
 
 _astuple: Final[Any] = astuple
+_NOTHING: Final[tuple[object, ...]] = ()
 _SAMPLES: Final = 8
 # A layout is dropped once its misses have cost more than its hits have saved.
 _MISS_COST: Final = 4
@@ -23,11 +25,14 @@ _LONGEST_WAIT: Final = 1 << 14
 
 @final
 class TableDecoder:
-    def __init__(self, vocabulary: Vocabulary, parts: list[str | None], features: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, paths: Paths) -> None:
         self.vocabulary = vocabulary
-        self.parts = parts
-        self.features = features
+        self.paths = paths
         self.decoder: Any = None
+        # Of the layout.
+        self.object_places = vec[i64]()
+        self.blanks: list[tuple[None, ...]] = []
+        self.part_places = vec[i64]()
         self.credit: i64 = 0
         self.wait: i64 = 2 * _SAMPLES
         self.waited: i64 = 0
@@ -35,7 +40,7 @@ class TableDecoder:
 
         # Of the message that `decode` took last.
         self.is_flat = False
-        self.columns = Columns()
+        self.columns = Columns([], [])
         self.has_features = False
         self.label: object = None
         self.id: object = None
@@ -49,23 +54,25 @@ class TableDecoder:
         try:
             message = decoder(value)
         except (ValueError, RecursionError):
-            self.credit -= _MISS_COST
-            if self.credit < 0:
-                self.decoder = None
-            return False
-        self.credit = min(self.credit + 1, _MOST_CREDIT)
-        fields: tuple[object, ...] = _astuple(message)
-        first: i64 = 0
+            return self._miss()
+        top: tuple[object, ...] = _astuple(message)
+        values = top if self.is_flat else _NOTHING
+        for n in range(len(self.object_places)):
+            inner = _at(top, values, self.object_places[n])
+            more: tuple[object, ...] = self.blanks[n] if inner is None else _astuple(inner)
+            values += more
+        columns, places, fields = self.columns, self.part_places, self.vocabulary.kept_fields
+        columns.values = values
+        self.label, self.id = _at(top, values, places[0]), _at(top, values, places[1])
+        self.weight, self.predict = _at(top, values, places[2]), _at(top, values, places[3])
         if self.is_flat:
-            first = self.columns.count
-            self.columns.values = fields
-            self.has_features = not self.columns.is_empty()
+            self.has_features = columns.count_present(1) > 0
         else:
-            self.has_features = fields[4] is not None
-            if self.has_features:
-                self.columns.values = _astuple(fields[4])
-        self.label, self.id = fields[first], fields[first + 1]
-        self.weight, self.predict = fields[first + 2], fields[first + 3]
+            self.has_features = _at(top, values, places[4]) is not None
+        is_wide = self.has_features and fields > NARROW_TABLE
+        if is_wide and not is_table(columns.count_present(fields // 4 + 1), fields):
+            return self._miss()
+        self.credit = min(self.credit + 1, _MOST_CREDIT)
         return True
 
     def study(self, value: bytes) -> None:
@@ -77,10 +84,25 @@ class TableDecoder:
         if self.waited > self.wait - _SAMPLES:
             self.samples.append(value)
         if self.waited == self.wait:
-            names = self.vocabulary.names[:count]
-            layout = infer_layout(self.samples, names, self.parts, self.features)
-            if layout is not None:
-                self.decoder, self.is_flat = layout
-            self.columns.count = count
+            self._adopt(infer_layout(self.samples, self.vocabulary.names[:count], self.paths))
             self.credit, self.waited, self.samples = _SAMPLES * _MISS_COST, 0, []
             self.wait = min(2 * self.wait, _LONGEST_WAIT)
+
+    def _adopt(self, layout: Layout | None) -> None:
+        if layout is not None:
+            self.decoder, self.is_flat = layout.decode, layout.is_flat
+            self.object_places = vec[i64]([place for place, _ in layout.objects])
+            self.blanks = [blank for _, blank in layout.objects]
+            self.part_places = vec[i64](layout.parts)
+            fields = [self.vocabulary.fields[index] for index in layout.columns]
+            self.columns = Columns(fields, list(layout.columns.values()))
+
+    def _miss(self) -> bool:
+        self.credit -= _MISS_COST
+        if self.credit < 0:
+            self.decoder = None
+        return False
+
+
+def _at(top: tuple[object, ...], values: tuple[object, ...], place: i64) -> object:
+    return top[place] if place < 0 else values[place]

@@ -7,7 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from streamlin.errors import BadMessageError, quoted
-from streamlin.features.columns import WIDEST_TABLE
+from streamlin.features.columns import NARROW_TABLE
 from streamlin.features.fields import Field
 from streamlin.features.index import ABSENT
 from streamlin.features.vocabulary import Vocabulary
@@ -77,7 +77,7 @@ class Numbers:
         if field.count >= self.examples:
             return True
         common = 10 * field.count >= 9 * self.examples
-        return (common or self.vocabulary.kept_fields <= WIDEST_TABLE) and field.variance > 0.0
+        return (common or self.vocabulary.kept_fields <= NARROW_TABLE) and field.variance > 0.0
 
     def units(self, field: Field) -> tuple[float, float]:
         """The centre and spread with which a row holds (value − centre) / spread, up to a clip."""

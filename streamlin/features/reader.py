@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from streamlin.errors import BadMessageError, quoted
 from streamlin.features.builder import RowBuilder
 from streamlin.features.codes import code_of, scan
-from streamlin.features.columns import WIDEST_TABLE, Columns
+from streamlin.features.columns import WIDEST_TABLE, Columns, HeldValues
 from streamlin.features.fields import AUTO, IGNORED, NUMERIC, TEXT, Field
 from streamlin.features.guesses import FieldGuesses
 from streamlin.features.index import ABSENT
@@ -33,6 +33,7 @@ class Reader:
         self.numbers = builder.numbers
         self.categories = builder.categories
         self.words = Words(builder.vocabulary.slot_index)
+        self.held = HeldValues()
         self.guesses = FieldGuesses(builder.vocabulary)
         self.ngrams = ngrams
         self.depth = depth
@@ -45,42 +46,59 @@ class Reader:
     def read(self, x: object) -> None:
         self.cross_masks.size = 0
         if isinstance(x, Columns):
-            self._columns(x.values, x.count)
+            self._columns(x)
         elif isinstance(x, dict):
             self._mapping(x)
         else:
             self._value("x", x, 0)
         self.builder.finish()
 
+    def _columns(self, columns: Columns) -> None:
+        fields, places, values = columns.fields, columns.places, columns.values
+        for i in range(len(fields)):
+            value = values[places[i]]
+            if value is not None:
+                self._scalar(fields[i], value)
+
     def _mapping(self, x: dict[object, object]) -> None:
-        """A table's columns are read in the vocabulary's order, just as `Columns` are."""
-        self.builder.check_size(max(0, len(x) - 2 * WIDEST_TABLE))
+        held, fields = self.held, self.vocabulary.fields
+        self._check_keys(x)
         self.guesses.prepare(x)
-        count = self.vocabulary.kept_fields
-        if count > WIDEST_TABLE:
-            count = 0
-        columns: list[object] = [None] * count
+        held.start(self.vocabulary.kept_fields)
         position: i64 = -1
         for name, value in x.items():
             position += 1
             if isinstance(value, (str, int, float)):
                 field = self.guesses.field(position, name)
-                if 0 <= field.index < count:
-                    columns[field.index] = value
-                else:
+                if not held.hold(field.index, value):
                     self._scalar(field, value)
+            elif isinstance(value, dict):
+                self._nested(name, value, 1, True)
             else:
                 self._value(name, value, 1)
-        self._columns(tuple(columns), count)
+        held.arrange()
+        for n in range(held.count):
+            index = held.order[n]
+            self._scalar(fields[index], held.values[index])
 
-    def _columns(self, values: tuple[object, ...], count: i64) -> None:
-        left = count
-        for field, value in zip(self.vocabulary.fields, values):  # noqa: B905
-            if left == 0:
-                break
-            left -= 1
-            if value is not None:
-                self._scalar(field, value)
+    def _nested(self, name: object, x: dict[object, object], depth: i64, may_hold: bool) -> None:
+        if depth >= self.depth:
+            refuse_depth(self.depth)
+        self._check_keys(x)
+        prefix = f"{name}."
+        for key, value in x.items():
+            if isinstance(value, (str, int, float)):
+                field = self.vocabulary.field(prefix + str(key))
+                if not (may_hold and self.held.hold(field.index, value)):
+                    self._scalar(field, value)
+            elif isinstance(value, dict):
+                self._nested(prefix + str(key), value, depth + 1, may_hold)
+            else:
+                self._value(prefix + str(key), value, depth + 1)
+
+    def _check_keys(self, x: dict[object, object]) -> None:
+        """Refuses a huge example at once. Its nulls are no features, and a table may have many."""
+        self.builder.check_size(self.builder.row.size + len(x) - 2 * WIDEST_TABLE)
 
     def _value(self, name: object, value: object, depth: i64) -> None:
         if isinstance(value, (str, int, float)):
@@ -168,10 +186,7 @@ class Reader:
         if depth >= self.depth:
             refuse_depth(self.depth)
         if isinstance(value, dict):
-            self.builder.check_size(self.builder.row.size + len(value))
-            prefix = f"{name}."
-            for key, item in value.items():
-                self._value(prefix + str(key), item, depth + 1)
+            self._nested(name, value, depth, False)
         elif isinstance(value, list):
             self.builder.check_size(self.builder.row.size + len(value))
             self._list(name, value, depth + 1)

@@ -5,43 +5,86 @@ import random
 
 import pytest
 
-from tests.support.stream import Stream, record
+from tests.support.stream import Stream
 
-ODD_VALUES = [None, "", " a ", "7", "1.5", "two words", True, 2**70, 1e300, [1], {"k": 1}]
-ODD_KEYS = ["id", "y", "w", "x", "predict", "at", "new", "\x7f", "é", "a", "never"]
+ODD_VALUES = [None, "", " a ", "7", "1.5", "a b", True, 2**70, 1e300, [1], [[1]], {}, {"k": 1}]
+ODD_KEYS = ["id", "y", "w", "predict", "at", "new", "\x7f", "é", "a", "never", "u.a", "u", "row.y"]
 
 
-def message(rng, flat):
+def features(rng, shape):
+    if shape == "wide":
+        return {f"c{i}": rng.random() for i in range(140 if rng.random() < 0.97 else 20)}
     x = {"a": rng.random(), "b": rng.randrange(9), "é": rng.choice("uvw"), "never": None}
-    x = dict(rng.sample(list(x.items()), rng.choice([4, 4, 4, 3, 1])))
+    if shape == "nested":
+        inner = {"a": rng.random(), "deeper": {"k": rng.choice("pq")}}
+        x["u"] = rng.choice([inner, inner, inner, None, {"a": 1}])
+    return dict(rng.sample(list(x.items()), len(x) - rng.choice([0, 0, 0, 1, 3])))
+
+
+def message(rng, shape, style):
+    x = features(rng, shape)
     parts = {"id": rng.randrange(40), "y": rng.choice([True, False, None]), "w": 2}
+    beside = {"at": 5, "tags": ["a", 1], "source": {"db": "a"}}
     if rng.random() < 0.03:
-        rng.choice([x, parts])[rng.choice(ODD_KEYS)] = rng.choice(ODD_VALUES)
+        rng.choice([x, parts, beside])[rng.choice(ODD_KEYS)] = rng.choice(ODD_VALUES)
     if rng.random() < 0.2:
-        x = None
-    whole = (x or {}) | parts if flat else ({"x": x, "at": 5} if x else {}) | parts
+        x, parts["w"] = {}, None
+    if style == "flat":
+        whole = x | parts
+    elif style == "x":
+        whole = ({"x": x} | beside if x else {}) | parts
+    else:
+        whole = {"row": {"y": parts.pop("y"), "x": x or None}, "key": parts} | beside
     return json.dumps(whole, ensure_ascii=rng.random() < 0.5).encode()
 
 
-@pytest.mark.parametrize("flat", [False, True])
-@pytest.mark.parametrize("weight", [None, "w"])
-@pytest.mark.parametrize("seed", range(3))
-def test_tables_change_no_bit(flat, weight, seed):
-    rng = random.Random(seed)
-    quick, slow = Stream(weight=weight), Stream(weight=weight)
-    reader, processor = quick.engine._processor.reader, slow.engine._processor
+def quick_and_slow(**settings):
+    quick, slow = Stream(**settings), Stream(**settings)
+    processor = slow.engine._processor
     processor.reader.tables = processor.join.reader.tables = None
+    return quick, slow
+
+
+def share_taken(quick, slow, values):
+    """Of the messages, by the generated types. Both streams must end alike."""
     taken = 0
-    for _ in range(1500):
-        value = message(rng, flat)
-        if (flat and b'"x": [' in value) or b'"x": {"k' in value:
-            continue  # it would end the flat stream
-        quick.process([record(value)], 0)
-        slow.process([record(value)], 0)
-        taken += reader.rest is None
-    assert taken > 1000
+    for value in values:
+        quick.send(value)
+        slow.send(value)
+        taken += quick.engine._processor.reader.rest is None
     assert (quick.predictions, quick.reasons) == (slow.predictions, slow.reasons)
     assert quick.engine.save() == slow.engine.save()
+    return taken / len(values)
+
+
+@pytest.mark.parametrize("shape", ["narrow", "nested", "wide"])
+@pytest.mark.parametrize("style", ["flat", "x", "dotted"])
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("seed", range(2))
+def test_tables_change_no_bit(shape, style, weight, seed):
+    rng = random.Random(seed)
+    settings = {"weight": weight}
+    if style == "dotted":
+        paths = {"label": "row.y", "id": "key.id", "weight": weight and "key.w"}
+        settings = paths | {"features": {"path": "row.x"}}
+    values = [message(rng, shape, style) for _ in range(1200)]
+    assert share_taken(*quick_and_slow(**settings), values) > 0.6
+
+
+@pytest.mark.parametrize("limits", [{"depth": 2}, {"depth": 3}, {"depth": 4}, {"features": 4}])
+def test_tables_keep_to_the_limits(limits):
+    rng = random.Random(0)
+    quick, slow = quick_and_slow(limits=limits)
+    share_taken(quick, slow, [message(rng, "nested", "x") for _ in range(600)])
+    assert quick.predictions
+    assert quick.reasons
+
+
+def test_a_label_among_the_features_is_no_column():
+    quick, slow = quick_and_slow(features={"path": "after"}, label="after.sold")
+    rows = [{"op": "c", "after": {"price": i % 7, "sold": i % 7 < 3}} for i in range(200)]
+    assert share_taken(quick, slow, rows) > 0.9
+    assert quick.engine.model.encoder.vocabulary.names == ["price"]
 
 
 @pytest.mark.parametrize("name", ['say "hi"', "back\\slash", "\n", "", "id", "predict"])
