@@ -3,8 +3,10 @@
 
 from typing import Final, final
 
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from streamlin.estimators.number_slots import NumberSlots
 from streamlin.features.numbers import EXACT, LARGEST
 from streamlin.model.model import Model
 
@@ -20,10 +22,11 @@ class NumberReader:
         self.model = model
         self.row = model.encoder.row
         self.vocabulary = model.encoder.vocabulary
-        # A program's names come with their hashes, unlike a message's, so a dict is the quickest.
-        self.known_slots: dict[object, int] = {}
-        self.names: list[object] = []  # of the row's entries, but for provisional slots
+        self.finder = NumberSlots(self.vocabulary)
+        self.names: list[object] = []  # of the row's entries
         self.named: i64 = 0  # how many of them still describe the row
+        self.changed = vec[i64]()  # the positions whose names are new to them
+        self.slots_then: i64 = 0  # in the vocabulary, provisional ones too, as the row was made
         self.scored = False  # whether the heads hold the prediction for the row
 
     def predict(self, x: object) -> bool:
@@ -35,11 +38,11 @@ class NumberReader:
         if not isinstance(x, dict):
             return False
         size: i64 = len(x)
-        self.vocabulary.forget()
         if size != named:
             same = False
             self._make_room(size)
-        slots, values = row.slots, row.values
+        changed, values = self.changed, row.values
+        changes: i64 = 0
         i: i64 = 0
         for name, value in x.items():
             # Apart, each conversion compiles to a direct read.
@@ -53,15 +56,17 @@ class NumberReader:
                 return False
             last = names[i] if i < named else _NOBODY
             if name is not last:
-                if isinstance(name, str) and isinstance(last, str) and name == last:
-                    names[i] = name
-                else:
-                    slots[i] = self._slot(i, name)
-                    same = False
+                if not (isinstance(name, str) and isinstance(last, str) and name == last):
+                    changed[changes] = i
+                    changes += 1
+                names[i] = name
             if values[i] != number:
                 same = False
             values[i] = number
             i += 1  # noqa: SIM113
+        if changes or size != named or self.slots_then != len(self.vocabulary.keys):
+            self._find_slots(size, changes)
+            same = False
         row.size = row.plain = self.named = size
         if not same:
             self.model.predict_row(x)
@@ -75,15 +80,15 @@ class NumberReader:
             self.row.add(0, 0.0)
         while len(self.names) < size:
             self.names.append(_NOBODY)
+            self.changed = append(self.changed, 0)
 
-    def _slot(self, position: i64, name: object) -> i64:
-        known = self.known_slots.get(name)
-        if known is not None:
-            self.names[position] = name
-            return known
-        field = self.vocabulary.field(name)
-        self.names[position] = _NOBODY
-        if 0 <= field.slot < self.vocabulary.size:
-            self.names[position] = name
-            self.known_slots[name] = field.slot
-        return field.slot if field.slot >= 0 else self.vocabulary.number_field(field).slot
+    def _find_slots(self, size: i64, changes: i64) -> None:
+        vocabulary, changed = self.vocabulary, self.changed
+        vocabulary.forget()
+        if self.slots_then > vocabulary.size:
+            # The last row was not learned, so some of its slots are no more.
+            changes = size
+            for i in range(size):
+                changed[i] = i
+        self.finder.fill(self.row.slots, self.names, changed, changes)
+        self.slots_then = len(vocabulary.keys)

@@ -44,7 +44,7 @@ class FieldGuesses:
         self.guesses = self.lookups.entries
         self._touch_fields(count)
         if any_inexact:
-            self._touch_names(count)
+            self.touched = self.vocabulary.touch_names(self.guesses, count)
 
     def field(self, position: i64, name: object) -> Field:
         guess = self.guesses[position]
@@ -63,13 +63,4 @@ class FieldGuesses:
             touched += fields[guesses[position]].count
         for position in range(count):
             touched += fields[guesses[position]].slot
-        self.touched = touched
-
-    def _touch_names(self, count: i64) -> None:
-        names, guesses = self.vocabulary.names, self.guesses
-        touched: i64 = 0
-        for position in range(count):
-            known = names[guesses[position]]
-            if isinstance(known, str) and known:
-                touched += i64(ord(known[-1]))
         self.touched = touched

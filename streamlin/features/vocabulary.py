@@ -86,6 +86,15 @@ class Vocabulary:
             return known == name
         return known is name or bool(known == name)
 
+    def touch_names(self, fields: vec[i64], count: i64) -> i64:
+        """Loads their names into the cache together. Keep the result, or nothing is loaded."""
+        touched: i64 = 0
+        for n in range(count):
+            name = self.names[fields[n]]  # ABSENT reads the last, which does no harm
+            if isinstance(name, str) and name:
+                touched += i64(ord(name[-1]))
+        return touched
+
     def number_field(self, field: Field) -> Field:
         """The field, now with a slot for its number, or the hashed one that it has to share."""
         if field.index == ABSENT or field.hashed or not self._has_room():

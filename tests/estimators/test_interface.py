@@ -126,6 +126,22 @@ def test_the_short_cut_for_numbers_agrees_with_the_encoder(classes):
             assert ours == close(expected)
 
 
+def test_the_short_cut_finds_names_in_a_large_model():
+    quick = streamlin.LogisticRegression()
+    general = quick.clone({"features": {"scale": False}})
+    rng = random.Random(0)
+    names = [rng.choice([i, f"f{i}", f"a_longer_name_{i}"]) for i in range(45_000)]
+    for model in quick, general:
+        model.learn_one(dict.fromkeys(names[:40_000], 0.01), True)
+    for step in range(1500):
+        x = {name: rng.random() for name in rng.sample(names[39_000:], 8)}
+        assert quick.predict_proba_one(x) == close(general.predict_proba_one(x))
+        if step % 3:
+            quick.learn_one(x, step % 2)
+            general.learn_one(x, step % 2)
+    assert quick.weights == close(general.weights)
+
+
 @pytest.mark.parametrize("spelling", [(0, 1), (-1, 1), (np.False_, np.True_), np.arange(2.0)])
 def test_binary_labels_in_any_spelling(spelling):
     examples = sparse_examples(30)
