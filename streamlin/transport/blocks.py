@@ -25,13 +25,13 @@ class Block:
         self.count = count
         self.body = body
 
-    def batch(self, timestamp: int) -> bytes:
+    def batch(self, timestamp: int) -> bytearray:
         """Complete but for the producer's fields and the checksum, which sending fills in."""
         length, last = HEADER_BYTES - 12 + len(self.body), self.count - 1
         header = _HEADER.pack(
             0, length, -1, 2, 0, 0, last, timestamp, timestamp, -1, -1, -1, last + 1
         )
-        return header + self.body
+        return bytearray().join([header, self.body])
 
 
 @final

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from streamlin.errors import SettingsError
 from streamlin.settings import KafkaSettings, Settings
 from streamlin.transport.failures import AccessError, TransportError
-from streamlin.transport.sockets import connect_once
+from streamlin.transport.sockets import Selector, connect_once
 
 REQUEST_SECONDS = 15
 
@@ -34,6 +34,7 @@ def client_config(settings: Settings) -> dict[str, Any]:
         "bootstrap_timeout_ms": 10_000,
         "reconnect_backoff_max_ms": 1000,
         "receive_message_max_bytes": 2**30,
+        "selector": Selector,
     }
     if kafka.security_protocol.endswith("SSL"):
         config["ssl_context"] = _tls_context(kafka)

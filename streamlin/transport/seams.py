@@ -103,7 +103,7 @@ class _BlockBuilder(MemoryRecordsBuilder):  # type: ignore[misc]
             return super().append(timestamp, key, value, headers)
         if self.next_offset() or self.is_full():
             return None
-        self._block = bytearray(value)
+        self._block = value
         self.skip(struct.unpack_from(">i", value, batches.COUNT)[0])
         return DefaultRecordMetadata(0, len(value), timestamp)
 
@@ -144,7 +144,7 @@ class BlockProducer(KafkaProducer):  # type: ignore[misc]
         self._poll, client.poll = client.poll, self._produce_and_poll
         self._await_ready, client.await_ready = client.await_ready, self._is_reachable
 
-    def send_batch(self, partition: TopicPartition, batch: bytes) -> Any:
+    def send_batch(self, partition: TopicPartition, batch: bytearray) -> Any:
         """`batch` comes from `Block.batch`. Returns one future for all of it."""
         return self.send(partition.topic, key=_BLOCK, value=batch, partition=partition.partition)
 
