@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from streamlin.daemon.commit import Committer, Transaction
 from streamlin.daemon.recovery import Recovered, Recovery
-from streamlin.daemon.snapshot import CHUNKS_AT_ONCE, Snapshot, new_manifest
+from streamlin.daemon.snapshot import CHUNKS_AT_ONCE, Pace, Snapshot, new_manifest
 from streamlin.daemon.timing import in_background, wall_time
 from streamlin.engine.assemble import build_engine, with_model_of
 from streamlin.engine.records import Record
@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 # A snapshot is made early once a replay would take this long, or this many times its own cost.
 _REPLAY_SECONDS = 2.0
 _REPLAY_PER_COST = 10
-_SLOW_COMMIT_SECONDS = 1.0
 
 
 class Ledger:
@@ -51,7 +50,7 @@ class Ledger:
         self._writing: Snapshot | None = None  # until its manifest is committed
         self._has_chunks = False
         self._is_closed = False
-        self._pace = 1  # chunks in a transaction, so that a slow broker still commits in time
+        self._pace = Pace()
         self._cost = 0.0
         self._changed_at: float | None = None
 
@@ -103,7 +102,7 @@ class Ledger:
     def add_chunks(self, transaction: Transaction, limit: int, wait: float = 0) -> None:
         if self._writing and self._has_chunks:
             transaction.chunks, transaction.manifest = self._writing.take(
-                min(limit, self._pace), wait
+                min(limit, self._pace.chunks), wait
             )
             self._has_chunks = transaction.manifest is None
 
@@ -111,10 +110,7 @@ class Ledger:
         """It may run beside the shard's loop, one at a time."""
         began = time.monotonic()
         self.committer.commit(transaction)
-        if time.monotonic() - began > _SLOW_COMMIT_SECONDS:
-            self._pace = max(1, self._pace // 2)
-        elif len(transaction.chunks) >= self._pace:
-            self._pace *= 2
+        self._pace.update(len(transaction.chunks), time.monotonic() - began)
         if (manifest := transaction.manifest) and self._writing:
             previous, offset = self.snapshot, self.committer.written_to
             self.snapshot, self._points, self._cost = manifest, manifest.points, self._writing.cost

@@ -13,7 +13,7 @@ from streamlin.daemon.ledger import Ledger
 from streamlin.daemon.outbox import Outbox
 from streamlin.daemon.snapshot import CHUNKS_AT_ONCE
 from streamlin.daemon.timing import computing, in_background, wall_time
-from streamlin.daemon.watch import DriftWatch, LabelWatch, RejectionWatch
+from streamlin.daemon.watch import DriftWatch, FieldWatch, LabelWatch, RejectionWatch
 from streamlin.engine.merge import Merge, first_time
 from streamlin.engine.records import Record
 from streamlin.settings import Settings
@@ -65,7 +65,8 @@ class Loop:
             lane.last_time = head.clock
         self._outbox = Outbox(layout)
         self._drift, self._labels = DriftWatch(shard), LabelWatch(shard, settings.labels)
-        self._rejections, self._norms = RejectionWatch(), NormsCache()
+        self._rejections, self._fields = RejectionWatch(), FieldWatch(shard)
+        self._norms = NormsCache()
         self._clock = self._idle_clock = head.clock
         self._has_more = False
         self._step_records = 1
@@ -253,4 +254,5 @@ class Loop:
             pairs = zip(self._supplies, view.entry.positions, strict=False)
             figures.lag = sum(max(0, (supply.end or 0) - at.offset) for supply, at in pairs)
             self._labels.update(view.entry.tallies, view.status, figures.lag)
+        self._fields.update(self._ledger.engine)
         figures.label_warnings, figures.progressed_at = self._labels.warnings, time.time()

@@ -23,6 +23,21 @@ from streamlin.transport.connection import Partition
 
 CHUNK_BYTES = 850_000
 CHUNKS_AT_ONCE = 16
+_SLOW_COMMIT_SECONDS = 1.0
+
+
+class Pace:
+    """How many chunks a transaction may hold, so that a slow broker still commits in time."""
+
+    def __init__(self) -> None:
+        self.chunks = 1
+
+    def update(self, chunks: int, seconds: float) -> None:
+        """With what the last transaction held, and how long it took."""
+        if seconds > _SLOW_COMMIT_SECONDS:
+            self.chunks = max(1, self.chunks // 2)
+        elif chunks >= self.chunks:
+            self.chunks *= 2
 
 
 def new_manifest(after: Entry, keep_from: int, points: list[Point]) -> Manifest:

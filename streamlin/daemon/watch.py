@@ -1,4 +1,4 @@
-"""Notices what an operator should hear of: drift, missing labels and dead letters."""
+"""Notices what an operator should hear of: drift, missing labels or fields, and dead letters."""
 
 import logging
 import time
@@ -6,8 +6,10 @@ import time
 # The compiled core of river.drift.ADWIN, whose package takes 100 MB to import.
 from river._river_rust.drift import AdaptiveWindowing
 
+from streamlin.engine.engine import Engine
 from streamlin.engine.records import Rejection
 from streamlin.engine.report import Status, Tallies
+from streamlin.features.field_lists import unknown_fields
 from streamlin.settings import LabelSettings
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ _FIRST_LABEL_SECONDS = 60
 _NEXT_LABEL_SECONDS = 600
 _ONE_CLASS_LABELS = 100
 _REJECTION_SECONDS = 60
+_FIELD_LABELS = 100
+_MOST_FIELDS = 100_000  # searching more would hold the shard up
 
 
 class DriftWatch:
@@ -96,6 +100,23 @@ class LabelWatch:
         for kind in warnings - self.warnings:
             log.warning("shard %d: %s", self._shard, LABEL_WARNINGS[kind])
         self.warnings = warnings
+
+
+class FieldWatch:
+    """Looks once, when the model has learned enough to know the stream's fields."""
+
+    def __init__(self, shard: int) -> None:
+        self._shard = shard
+        self._has_looked = False
+
+    def update(self, engine: Engine) -> None:
+        if self._has_looked or engine.panel.version < _FIELD_LABELS:
+            return
+        self._has_looked = True
+        names = engine.model.encoder.vocabulary.names
+        if len(names) <= _MOST_FIELDS:
+            for remark in unknown_fields(engine.settings.features, names):
+                log.warning("shard %d: %s so far", self._shard, remark)
 
 
 class RejectionWatch:

@@ -11,8 +11,8 @@ from streamlin.engine.answers import KeptAnswers
 from streamlin.engine.engine import Engine
 from streamlin.engine.records import Record
 from streamlin.engine.report import Tallies
+from streamlin.features.field_lists import unknown_fields
 from streamlin.offline.blocks import BadRow, BadRows
-from streamlin.offline.field_lists import note_unknown_fields
 from streamlin.offline.reader import DataFile
 from streamlin.offline.scores import Scores
 from streamlin.offline.source import FileError, locate
@@ -150,7 +150,8 @@ class Evaluation:
         bad_rows.report(self.file.warn)
         if not self.file.is_table:
             fields = self.engine.model.encoder.vocabulary.names
-            note_unknown_fields(name, self.engine.settings, fields, self.file.warn)
+            for remark in unknown_fields(self.engine.settings.features, fields):
+                self.file.warn(locate(name, None, remark))
         if unlabelled:
             self.file.warn(locate(name, None, f"{unlabelled:,} example(s) never got a label"))
 

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from streamlin.errors import quoted
+from streamlin.features.field_lists import unknown_fields
 from streamlin.offline.blocks import Warn
-from streamlin.offline.field_lists import note_unknown_fields
 from streamlin.offline.layout import Layout, is_numeral
 from streamlin.offline.source import FileError, locate
 from streamlin.settings import LearningSettings
@@ -65,7 +65,8 @@ def assign_roles(
     features = nested if nested and path != DEFAULTS.features.path else positions
     if not features and (label is None or id is None):
         raise FileError(file, "no column is left for features; see --delimiter", line)
-    note_unknown_fields(file, settings, list(features), warn)
+    for remark in unknown_fields(settings.features, list(features)):
+        warn(locate(file, None, remark))
     return Roles(label, id, weight, features)
 
 

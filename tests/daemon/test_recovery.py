@@ -4,7 +4,12 @@ import random
 
 import pytest
 
-from streamlin.state.journal import ENTRY_KEY, MANIFEST_KEY, Manifest, pack, unpack
+from streamlin.daemon.layout import survey
+from streamlin.daemon.positions import reconciled
+from streamlin.daemon.snapshot import CHUNKS_AT_ONCE, Pace
+from streamlin.state.journal import ENTRY_KEY, MANIFEST_KEY, Entry, Manifest, Position, pack, unpack
+from streamlin.transport.cluster import Cluster
+from streamlin.transport.failures import TransportError
 from tests.daemon.helpers import assert_refuses, examples, run_until, undisturbed
 from tests.support import Record
 
@@ -159,3 +164,22 @@ def test_one_topic_cannot_be_both_input_and_output(start_daemon):
     daemon = start_daemon("--input", "same", "--output", "same")
     assert_refuses(daemon, "same has two uses")
     assert daemon.wait() == 2
+
+
+def test_a_partition_that_the_broker_has_yet_to_hear_of_keeps_its_position(app):
+    settings = app.settings()
+    with Cluster(settings) as cluster:
+        layout = survey(settings, cluster)
+        topic_id = layout.sources[app.input].id
+        head = Entry(positions=[Position(app.input, p, 0, topic_id) for p in (0, 1)])
+        with pytest.raises(TransportError, match="does not know"):
+            reconciled(settings, cluster, layout, 0, head)
+
+
+@pytest.mark.parametrize(("seconds_a_chunk", "most"), [(0.01, 16), (0.4, 4), (5, 1)])
+def test_a_snapshot_goes_no_faster_than_the_broker_takes_it(seconds_a_chunk, most):
+    pace, sent = Pace(), []
+    for _ in range(20):
+        sent.append(min(pace.chunks, CHUNKS_AT_ONCE))
+        pace.update(sent[-1], sent[-1] * seconds_a_chunk)
+    assert (sent[0], max(sent)) == (1, most)

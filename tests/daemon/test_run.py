@@ -151,3 +151,12 @@ def test_missing_and_one_sided_labels_are_reported(app):
     metrics = daemon.wait_for_metric("streamlin_label_warning", 1, kind="one_class")
     assert metrics.total("streamlin_label_warning", kind="no_labels") == 0
     assert "no labels do" in daemon.log and "the same class" in daemon.log
+
+
+def test_a_misspelt_field_is_remarked_on(app):
+    app.send(examples(150))
+    daemon = app.start("--ignore", "knid", "--numeric", "a")
+    run_until(daemon, 150)
+    assert daemon.stop() == 0
+    [remark] = [line for line in daemon.log.splitlines() if "no feature is called" in line]
+    assert "features.ignore has 'knid'" in remark

@@ -108,11 +108,11 @@ def variables(options):
 )
 def test_the_daemon_works_on_a_secured_listener(secured, keys, listener, changes):
     app = application(secured, listener)
-    app.send(examples(2000))
+    app.send(examples(30_000))  # a fetch of many TLS records
     with app.start(
         log__level="debug", **variables(connection(keys, listener, **changes))
     ) as daemon:
-        app.assert_each_predicted_once(2000)
+        app.assert_each_predicted_once(30_000)
         assert daemon.stop() == 0
         assert PASSWORD not in daemon.log
     assert not any(PASSWORD.encode() in r.value for r in app.kafka.read(f"{app.name}.state"))
