@@ -2,7 +2,6 @@
 
 import os
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,6 +59,8 @@ def inspect(
     settings = (flags or ApplicationFlags()).settings()
     if file and (snapshots or shard or at):
         raise SettingsError("--snapshots, --shard and --at are for an application, not for a file")
+    if snapshots and (explain or at):
+        raise SettingsError("--snapshots only lists; give --explain or --at without it")
     if snapshots:
         _list_snapshots(settings, shard, json)
         return
@@ -87,22 +88,13 @@ def _list_snapshots(settings: "Settings", shard: int, json: bool) -> None:
     import msgspec
 
     from streamlin.daemon.stored import rollback_points
+    from streamlin.state.points import iso_time
 
     points = rollback_points(settings, shard)
     if json:
         terminal.print_json({"snapshots": msgspec.to_builtins(points)})
         return
-    rows = [
-        (
-            p.id,
-            f"{datetime.fromtimestamp(p.time / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
-            p.version,
-            p.mistakes,
-            p.size,
-            p.reason,
-        )
-        for p in points
-    ]
+    rows = [(p.id, iso_time(p.time), p.version, p.mistakes, p.size, p.reason) for p in points]
     terminal.print_table(("id", "time", "version", "mistakes", "bytes", "reason"), rows)
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from streamlin.daemon.stored import current_state, rollback_points
 from streamlin.errors import UserError
-from streamlin.state.points import iso_time
 from tests.daemon.helpers import examples, run_until, undisturbed
 
 
@@ -23,7 +22,8 @@ def test_a_running_daemon_rolls_back_and_repeats_nothing(app):
     app.send(poisoned(400, 500))
     before = run_until(daemon, 901)
 
-    result = app.command("rollback", "--to", iso_time(good.time))
+    listed = app.command("inspect", "--snapshots").stdout.split()
+    result = app.command("rollback", "--to", listed[listed.index(good.id) + 1])  # its time
     assert result.returncode == 0, result.stderr
     assert good.id in result.stdout
     app.send(examples(100, 900))
