@@ -54,6 +54,7 @@ def evaluate(
         from streamlin.offline.figures import check_can_plot
         from streamlin.offline.reader import DataFile
         from streamlin.state.export import signing_key, write_model
+        from streamlin.state.files import replacing
 
         settings = (flags or LearningFlags()).settings()
     data = DataFile(file, options or FileOptions(), settings, terminal.warn)
@@ -67,8 +68,7 @@ def evaluate(
     engine = build_engine(settings, signing_key=key)
 
     with (
-        terminal.writing(predictions),
-        predictions.open("wb") if predictions else nullcontext() as out,
+        replacing(predictions) if predictions else nullcontext() as out,
         terminal.progress(data.source) as show,
     ):
         evaluation = Evaluation(data, engine, out, detailed=details or bool(plot) or not json)
@@ -109,7 +109,7 @@ def _present(name: str, report: dict[str, Any], repeated: bool) -> None:
         terminal.say(
             f"The perceptron converged: pass {passes} needed no update."
             if report["converged"]
-            else f"Stopped at the limit of {passes} passes, without convergence."
+            else f"Stopped at the limit of {passes} passes."
         )
         terminal.say(f"Mistakes in the last pass: {last}.")
         terminal.say(

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from streamlin.daemon.commit import StateRecord
 from streamlin.daemon.layout import own_topics
 from streamlin.daemon.timing import in_background, wall_time
+from streamlin.engine.assemble import without_waiting
 from streamlin.engine.engine import Engine
 from streamlin.learn.arrays import State
 from streamlin.settings import Settings
@@ -106,7 +107,7 @@ class Snapshot:
         manifest, state = self._manifest, self._state
         del self._state
         if self._point:
-            self._encode_point(self._point, {k: v for k, v in state.items() if k != "join"})
+            self._encode_point(self._point, without_waiting(state))
         manifest.chunks, manifest.size = self._enqueue(self._journal, manifest.id, state)
         self.cost += time.thread_time()
 

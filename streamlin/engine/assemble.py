@@ -55,6 +55,10 @@ def with_model_of(state: State, other: State) -> State:
     return state | {"model": other["model"], "panel": other["panel"]}
 
 
+def without_waiting(state: State) -> State:
+    return {key: part for key, part in state.items() if key != "join"}
+
+
 def with_waiting_of(state: State, others: list[State], wanted: Callable[[int], bool]) -> State:
     """`state`, waiting instead for all that `others` await from the `wanted` partitions."""
     join = {}

@@ -79,4 +79,11 @@ def _spelled_as_in(settings: LearningSettings, names: list[str]) -> list[str]:
         settings.weight or "", settings.id, settings.label,
     ]  # fmt: skip
     spelling = {name.casefold(): name for name in wanted if name not in names}
-    return [spelling.get(name.casefold(), name) for name in names]
+    inside = f"{features.path}."
+
+    def respelled(name: str) -> str:
+        if name.casefold() not in spelling and name.startswith(inside):
+            return inside + spelling.get((rest := name.removeprefix(inside)).casefold(), rest)
+        return spelling.get(name.casefold(), name)
+
+    return list(map(respelled, names))

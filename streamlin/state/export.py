@@ -1,15 +1,15 @@
 """Model files: an engine's state without its waiting examples, in the encoding of snapshots."""
 
 import os
-import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from streamlin.engine.assemble import restore_engine
+from streamlin.engine.assemble import restore_engine, without_waiting
 from streamlin.errors import UserError
 from streamlin.learn.arrays import State
 from streamlin.settings import Settings
 from streamlin.state import codec
+from streamlin.state.files import replacing
 
 if TYPE_CHECKING:
     from streamlin.estimators.served import ServedClassifier
@@ -30,14 +30,9 @@ def load(path: str | os.PathLike[str], signing_key: str | None = None) -> "Serve
 
 def write_model(path: Path, state: State) -> int:
     """Returns the size. Whoever reads `path` meanwhile finds the old model or the new, whole."""
-    data = codec.encode({key: part for key, part in state.items() if key != "join"})
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
-        else:
-            _replace(path.resolve(), data)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+    data = codec.encode(without_waiting(state))
+    with replacing(path) as file:
+        file.write(data)
     return len(data)
 
 
@@ -56,17 +51,3 @@ def read_model(path: str | os.PathLike[str]) -> State:
 def signing_key(settings: Settings) -> bytes | None:
     key = settings.state.signing_key
     return None if key is None else key.get_secret_value().encode()
-
-
-def _replace(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".streamlin-{secrets.token_hex(8)}")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

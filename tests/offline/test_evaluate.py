@@ -115,6 +115,33 @@ def test_the_input_is_never_written_over(streamlin, write):
     assert file.read_text() == "a,y\n1,1\n"
 
 
+def test_a_run_that_fails_leaves_earlier_predictions_as_they_were(streamlin, write, tmp_path):
+    file, out = write("a,sold\n1,1\n"), tmp_path / "out.jsonl"
+    out.write_text("earlier")
+    assert streamlin("evaluate", file, "--predictions", out).code == 1
+    assert out.read_text() == "earlier"
+    assert not list(tmp_path.glob(".streamlin-*"))
+
+
+def test_a_nested_column_is_ignored_in_any_letter_case(streamlin, write):
+    rows = "".join(f"0,{i % 3 % 2},{i % 3 % 2}\n" for i in range(300))
+    file, flags = write("after.a,after.Leak,y\n" + rows), ("--features", "after", "--json")
+    assert streamlin("evaluate", file, *flags).json["mistakes"] < 20
+    result = streamlin("evaluate", file, *flags, "--ignore", "leak", "--model", "logistic")
+    assert result.json["mistakes"] >= 100 and not result.err
+
+
+@pytest.mark.parametrize("endings", [["\r\n"], ["\r"], ["\n", "\r\n", "\r", "\n \n"]])
+def test_any_line_endings_give_the_same_result(streamlin, tmp_path, endings):
+    lines = [f'{{"x": {{"a": {i % 5}}}, "y": {i % 2}}}' for i in range(40)]
+    clean, other = tmp_path / "clean.jsonl", tmp_path / "other.jsonl"
+    clean.write_text("\n".join(lines))
+    other.write_bytes("".join(v + endings[i % len(endings)] for i, v in enumerate(lines)).encode())
+    assert (
+        streamlin("evaluate", other, "--json").json == streamlin("evaluate", clean, "--json").json
+    )
+
+
 def test_a_files_text_cannot_steer_the_terminal(streamlin, write):
     result = streamlin(
         "evaluate", write("a,y\n1,\x1b[2J\n2,b\n3,[red]\n"), "--classes", "b,\x1b[2J"
