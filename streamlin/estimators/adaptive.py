@@ -13,7 +13,8 @@ class AdaptiveClassifier(SingleClassifier):
     Parameters
     ----------
     classes, threshold, features
-        As for every estimator; see `SingleClassifier`.
+        None for boolean labels, or a list of labels, or "open"; the probability above which a
+        binary prediction is positive; and the daemon's feature settings, as a dict.
 
     Examples
     --------

@@ -48,7 +48,7 @@ class Core:
         return by_label
 
     def learn(self, x: object, y: object, w: Any) -> None:
-        weight = w if type(w) is float else float(w)
+        weight = w if type(w) is float else _to_weight(w)
         if self.class_weights:
             weight *= float(self.class_weights.get(self._label_of(y), 1.0))
         if not 0.0 <= weight <= HEAVIEST:
@@ -69,3 +69,10 @@ class Core:
     def _label_of(self, y: object) -> object:
         index: i64 = self.labels.index(y)
         return self.labels.label(index) if self.labels.classes.binary else y
+
+
+def _to_weight(w: Any) -> float:
+    try:
+        return float(w)
+    except (TypeError, ValueError, OverflowError):
+        raise BadMessageError("bad_weight", f"weight {quoted(w)} is not a number") from None

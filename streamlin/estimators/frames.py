@@ -54,7 +54,7 @@ def frame_like(table: Any, rows: list[dict[Any, float]], labels: Sequence[Any]) 
 
 
 def _is_array(table: Any) -> bool:
-    return isinstance(table, np.ndarray | list | tuple) or sparse.issparse(table)
+    return isinstance(table, np.ndarray | list | tuple | range) or sparse.issparse(table)
 
 
 def _array_examples(array: np.ndarray) -> Iterator[dict[Any, Any]]:

@@ -45,8 +45,8 @@ class BinaryLabels(Labels):
         except BadMessageError:
             raise BadMessageError(
                 "bad_label",
-                f"label {quoted(label)} does not fit a binary model, which takes True/False, 1/0 "
-                "or 1/-1; list the labels in `classes`, or pass classes='open'",
+                f"label {quoted(label)} does not fit a binary model, which takes True/False and "
+                "one of 1/0 and 1/-1; list the labels in `classes`, or pass classes='open'",
             ) from None
 
 
@@ -62,7 +62,10 @@ class ExactLabels(Labels):
             raise ValueError("classes: a label is given twice")
 
     def index(self, label: object) -> i64:
-        known = self.indexes.get(label)
+        try:
+            known = self.indexes.get(label)
+        except TypeError:
+            raise BadMessageError("bad_label", f"label {quoted(label)} is not hashable") from None
         if known is not None:
             return known
         label = _plain(label)

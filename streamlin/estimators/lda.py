@@ -20,7 +20,8 @@ class LDA(SingleClassifier):
     ridge
         How many examples' worth of variance each feature is given beforehand.
     classes, threshold, features
-        As for every estimator; see `SingleClassifier`.
+        None for boolean labels, or a list of labels, or "open"; the probability above which a
+        binary prediction is positive; and the daemon's feature settings, as a dict.
 
     Examples
     --------

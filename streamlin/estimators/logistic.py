@@ -35,7 +35,8 @@ class LogisticRegression(GradientClassifier):
     class_weight
         Multiplies the weight of each class's examples, as in `{True: 10}`.
     classes, threshold, features
-        As for every estimator; see `SingleClassifier`.
+        None for boolean labels, or a list of labels, or "open"; the probability above which a
+        binary prediction is positive; and the daemon's feature settings, as a dict.
 
     Examples
     --------

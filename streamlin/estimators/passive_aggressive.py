@@ -26,7 +26,8 @@ class PassiveAggressive(SingleClassifier):
         Count the intercept's move when sizing a step, so that short examples do not overshoot.
         River and scikit-learn do not.
     classes, threshold, features
-        As for every estimator; see `SingleClassifier`.
+        None for boolean labels, or a list of labels, or "open"; the probability above which a
+        binary prediction is positive; and the daemon's feature settings, as a dict.
 
     Examples
     --------

@@ -33,7 +33,8 @@ class Perceptron(SingleClassifier):
     averaged
         Predict with the mean of all the weights so far, which is steadier on noisy labels.
     classes, threshold, features
-        As for every estimator; see `SingleClassifier`.
+        None for boolean labels, or a list of labels, or "open"; the probability above which a
+        binary prediction is positive; and the daemon's feature settings, as a dict.
 
     Examples
     --------

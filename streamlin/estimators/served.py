@@ -44,6 +44,16 @@ class ServedClassifier(Classifier):
         served._core = served._core_of(model)
         return served
 
+    @property
+    def threshold(self) -> float:
+        """A binary prediction is positive above this probability."""
+        return self.settings.threshold
+
+    @threshold.setter
+    def threshold(self, threshold: float) -> None:
+        changed = self.settings.model_dump(mode="json") | {"threshold": threshold}
+        self.settings = LearningSettings.model_validate(changed)
+
     def _build(self, state: State | None) -> Core:
         return self._core_of(
             build_model(self.settings, state and state["model"], self._signing_key)

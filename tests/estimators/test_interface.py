@@ -94,6 +94,8 @@ def test_predictions_and_refused_examples_change_nothing(estimator, classes):
         ({"new": 1.0}, math.nan, 1),
         ({"new": 1.0}, new_label, -1),
         ({"new": 1.0}, new_label, math.nan),
+        ({"new": 1.0}, new_label, None),
+        ({"new": 1.0}, ["unhashable"], 1.0),
     ]:
         with pytest.raises(ValueError, match=r"f1|label|weight"):
             model.learn_one(x, y, w)

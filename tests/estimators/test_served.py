@@ -49,3 +49,14 @@ def test_another_model_of_the_panel_can_be_made_to_serve():
     assert model.predict_proba_one({"f1": 1})[True] == expected["probability"]
     with pytest.raises(ValueError, match="one of adaptive, logistic, perceptron"):
         model.serving = "nobody"
+
+
+def test_the_threshold_can_be_assigned():
+    model = served_from(Stream().send(*({"x": {"a": i % 2}, "y": i % 2} for i in range(20))))
+    chance = model.predict_proba_one({"a": 0})[True]
+    assert model.predict_one({"a": 0}) is False
+    model.threshold = chance / 2
+    assert model.predict_one({"a": 0}) is True
+    assert model.predict_proba_one({"a": 0})[True] == chance
+    with pytest.raises(ValueError, match="threshold"):
+        model.threshold = 2
