@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _Count = Parameter(validator=validators.Number(gte=1))
 _ADVICE = """
 What to try:
-  If the classes overlap, use a model that expects noise: --model adaptive or logistic.
+  If the classes overlap, use a model that expects noise: streamlin evaluate --model adaptive
   If the boundary is curved, add products of features in the --config file:
       [features]
       cross = [["*", "*"]]

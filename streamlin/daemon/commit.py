@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 from streamlin.daemon.layout import own_topics
 from streamlin.settings import Settings
 from streamlin.state.journal import ENTRY_KEY, MANIFEST_KEY, Entry, Manifest, pack
-from streamlin.transport.blocks import Block, BlockWriter
+from streamlin.transport.blocks import BLOCK_BYTES, Block, BlockWriter
 from streamlin.transport.connection import Partition
 from streamlin.transport.membership import Membership
 from streamlin.transport.transactions import Writer
-
-_BLOCK_BYTES = 900_000
 
 
 class StateRecord(NamedTuple):
@@ -94,7 +92,7 @@ def state_blocks(transaction: Transaction, journal: Partition) -> dict[Partition
         records.append(StateRecord(journal, ENTRY_KEY, pack(transaction.entry)))
     if transaction.manifest:
         records.append(StateRecord(journal, MANIFEST_KEY, pack(transaction.manifest)))
-    writers = {record.partition: BlockWriter(_BLOCK_BYTES) for record in records}
+    writers = {record.partition: BlockWriter(BLOCK_BYTES) for record in records}
     for partition, key, value in records:
         writers[partition].add(key, value)
     return {partition: writer.take() for partition, writer in writers.items()}

@@ -73,7 +73,7 @@ def survey(settings: Settings, cluster: Cluster) -> Layout:
 def find_sources(settings: Settings, cluster: Cluster) -> dict[str, Topic]:
     found = cluster.topics(settings.sources)
     if missing := [name for name in settings.sources if name not in found]:
-        raise TransportError(f"topic {missing[0]} does not exist")
+        raise TransportError(f"topic {missing[0]} does not exist; create it, or run streamlin feed")
     return {name: found[name] for name in settings.sources}
 
 

@@ -7,7 +7,7 @@ import time
 from streamlin.daemon.figures import Figures, Timings
 from streamlin.daemon.layout import survey
 from streamlin.daemon.logs import Reminder
-from streamlin.daemon.shard import Host, Shard
+from streamlin.daemon.shard import UNSAVED, Host, Shard
 from streamlin.daemon.stored import check_settings
 from streamlin.settings import Settings
 from streamlin.transport.cluster import Cluster
@@ -126,5 +126,7 @@ class Service:
         deadline = time.monotonic() + _STOP_SECONDS
         for shard in self._shards.values():
             shard.thread.join(max(0, deadline - time.monotonic()))
+            if shard.thread.is_alive() and shard.is_ready and not shard.is_released:
+                log.warning(UNSAVED, shard.number, f"it took over {_STOP_SECONDS} s")
             shard.release()
         self._shards = {}

@@ -21,6 +21,7 @@ from streamlin.transport.transactions import Writer
 
 log = logging.getLogger(__name__)
 
+UNSAVED = "shard %d: stopped without a last snapshot, so its next owner replays more: %s"
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2.0
 
@@ -75,6 +76,8 @@ class Shard:
                 except TransportError as error:
                     if not self._stopping.is_set():
                         reminder.say(f"shard {self.number}: will recover, after: {error}")
+                    elif self.is_ready and not self.is_released:
+                        log.warning(UNSAVED, self.number, error)
                     longer = min(2 * pause, _LONGEST_PAUSE_SECONDS)
                     pause = _FIRST_PAUSE_SECONDS if self.is_ready else longer
                 self.is_ready, self.alive_at = False, time.monotonic()

@@ -17,7 +17,7 @@ from streamlin.demo.workspace import LOOPBACK, free_port, last_words
 from streamlin.errors import UserError
 from streamlin.offline.bundled import BundledSource
 from streamlin.settings import Settings
-from streamlin.transport.reader import tail
+from streamlin.transport.tail import tail
 
 _DATA_SET = "river:Shuttle"
 _FRAME_SECONDS = 0.25

@@ -13,9 +13,9 @@ from streamlin.engine.records import Record
 from streamlin.engine.report import Tallies
 from streamlin.features.field_lists import unknown_fields
 from streamlin.offline.blocks import BadRow, BadRows
-from streamlin.offline.reader import DataFile
+from streamlin.offline.reader import DataFile, nothing_to_learn
 from streamlin.offline.scores import Scores
-from streamlin.offline.source import FileError, locate
+from streamlin.offline.source import locate
 
 # Small steps stay in the processor's cache, and let Ctrl-C through.
 _STEP = 2048
@@ -154,17 +154,6 @@ class Evaluation:
                 self.file.warn(locate(name, None, remark))
         if unlabelled:
             self.file.warn(locate(name, None, f"{unlabelled:,} example(s) never got a label"))
-
-
-def nothing_to_learn(file: DataFile, bad_rows: BadRows, unlabelled: int) -> FileError:
-    if bad_rows.count > unlabelled:
-        row = bad_rows.commonest()
-        cause = f"{row.detail} ({bad_rows.count:,} bad row(s) leave nothing to learn from)"
-        return FileError(file.name, cause, row.line)
-    if unlabelled:
-        cause = f"no example has a label at {file.settings.label!r}; name the label with --label"
-        return FileError(file.name, cause)
-    return FileError(file.name, "there are no rows of data")
 
 
 def _mean(total: float, count: int) -> float | None:

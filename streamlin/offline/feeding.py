@@ -14,8 +14,7 @@ import msgspec
 from streamlin.engine.messages import Path
 from streamlin.features.strings import spell
 from streamlin.offline.blocks import BadRow, BadRows, Block
-from streamlin.offline.evaluation import nothing_to_learn
-from streamlin.offline.reader import DataFile
+from streamlin.offline.reader import DataFile, nothing_to_learn
 from streamlin.settings import Settings
 from streamlin.transport.publisher import Publisher, RecordTooLargeError
 

@@ -22,7 +22,9 @@ _FORMATS = (".png", ".svg", ".pdf", ".jpg")
 def check_can_plot(path: Path) -> None:
     """To be called before the work whose result is to be drawn."""
     if find_spec("matplotlib") is None:
-        raise UserError("--plot needs matplotlib: pip install 'streamlin[plot]'")
+        raise UserError(
+            '--plot needs matplotlib: run pip install ".[plot]" in a clone of streamlin'
+        )
     if path.suffix.lower() not in _FORMATS:
         raise SettingsError(f"--plot: the name must end in one of {', '.join(_FORMATS)}")
 

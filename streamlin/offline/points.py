@@ -11,9 +11,8 @@ from streamlin.engine.assemble import build_engine
 from streamlin.errors import SettingsError, quoted
 from streamlin.features.naming import describe
 from streamlin.offline.blocks import BadRow, BadRows
-from streamlin.offline.evaluation import nothing_to_learn
 from streamlin.offline.geometry import most_telling_pair
-from streamlin.offline.reader import DataFile
+from streamlin.offline.reader import DataFile, nothing_to_learn
 from streamlin.offline.source import FileError, locate
 from streamlin.settings import LearningSettings, PerceptronSettings
 

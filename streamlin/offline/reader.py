@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from streamlin.offline import bundled
-from streamlin.offline.blocks import Block, Warn
+from streamlin.offline.blocks import BadRows, Block, Warn
 from streamlin.offline.lines import filled_lines
 from streamlin.offline.options import FileOptions
 from streamlin.offline.source import STANDARD_INPUT, FileError, Source
@@ -66,3 +66,14 @@ class DataFile:
 
         self.is_table = True
         return read_table(self.name, chunks, self._options, self.settings, needs_label, warn)
+
+
+def nothing_to_learn(file: DataFile, bad_rows: BadRows, unlabelled: int) -> FileError:
+    if bad_rows.count > unlabelled:
+        row = bad_rows.commonest()
+        cause = f"{row.detail} ({bad_rows.count:,} bad row(s) leave nothing to learn from)"
+        return FileError(file.name, cause, row.line)
+    if unlabelled:
+        cause = f"no example has a label at {file.settings.label!r}; name the label with --label"
+        return FileError(file.name, cause)
+    return FileError(file.name, "there are no rows of data")

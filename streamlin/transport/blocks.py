@@ -13,6 +13,8 @@ from streamlin.engine.records import Record
 from streamlin.transport.batches import HEADER_BYTES
 
 _HEADER: Final = struct.Struct(">qiibIhiqqqhii")
+# Under the limit that Kafka puts on a batch by default.
+BLOCK_BYTES: Final = 900_000
 # The most that a record's own lengths and offset can take.
 FRAMING_BYTES: Final = 32
 _NULL: Final = -1

@@ -10,6 +10,7 @@ from kafka.protocol.consumer import IsolationLevel, OffsetSpec
 
 from streamlin.errors import UserError
 from streamlin.settings import Settings
+from streamlin.transport.blocks import BLOCK_BYTES
 from streamlin.transport.connection import REQUEST_SECONDS, Partition, client_config, probe
 from streamlin.transport.failures import TransportError, translated
 from streamlin.transport.seams import forget_coordinators
@@ -20,7 +21,6 @@ _REFUSED_TOPIC = (
     errors.InvalidTopicError,
     errors.PolicyViolationError,
 )
-_BLOCK_BYTES = 900_000
 
 
 class Topic(NamedTuple):
@@ -36,7 +36,7 @@ class TopicConfig(NamedTuple):
     @property
     def block_bytes(self) -> int:
         """Leaves room for the batch's header, and for a broker that compresses it anew."""
-        return min(_BLOCK_BYTES, self.max_message_bytes * 9 // 10)
+        return min(BLOCK_BYTES, self.max_message_bytes * 9 // 10)
 
 
 class Cluster:

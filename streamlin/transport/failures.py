@@ -29,6 +29,9 @@ def translated(doing: str) -> Iterator[None]:
         raise OutOfRangeError(f"{doing}: the records are gone ({error})") from error
     except errors.AuthorizationError as error:
         raise AccessError(f"{doing}: {error}; grant the ACLs in docs/guarantees.md") from error
+    except errors.CoordinatorNotAvailableError as error:
+        why = "no broker coordinates it yet, as on a new cluster or just after a broker's loss"
+        raise TransportError(f"{doing}: {why}") from error
     except UserError:
         raise
     except Exception as error:

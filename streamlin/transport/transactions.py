@@ -19,9 +19,8 @@ from streamlin.transport.seams import BlockProducer
 
 
 class Writer:
-    def __init__(self, settings: Settings, shard: int, seconds: float | None = None) -> None:
-        """`seconds` is how long a transaction may take, if not `kafka.transaction_timeout`."""
-        self._seconds = seconds or settings.kafka.transaction_timeout.total_seconds()
+    def __init__(self, settings: Settings, shard: int) -> None:
+        self._seconds = settings.kafka.transaction_timeout.total_seconds()
         self._deadline = 0.0
         self._sent: list[tuple[Partition, Any]] = []
         with translated("connecting"):

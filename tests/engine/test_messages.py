@@ -188,3 +188,13 @@ def test_a_byte_order_mark_changes_nothing():
 def test_classes_may_be_declared_as_their_numbers_are_written():
     stream = plain(classes="0.0,1.0,2.0").send(*[{"x": {}, "y": 2.0}] * 2)
     assert (stream.reasons, stream.predictions[1]["prediction"]) == ([], "2.0")
+
+
+def test_a_label_that_was_often_seen_keeps_its_rules():
+    stream = Stream().send(*({"x": {"a": 1}, "y": y} for y in [0, 0, "0", 1, -1, "-1", 0, -1]))
+    assert stream.reasons == ["bad_label"] * 3
+    stream = Stream(classes=["open"]).send(
+        *({"x": {"a": 1}, "y": y} for y in ["2.0", 2, 2, 1, 1, True, "2", 2])
+    )
+    assert stream.engine.model.classes.names == ["2.0", "1", "true", "2"]
+    assert list(stream.engine.panel.class_counts) == [3, 2, 1, 2]

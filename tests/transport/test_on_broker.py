@@ -11,7 +11,8 @@ from streamlin.transport.cluster import Cluster
 from streamlin.transport.connection import Partition
 from streamlin.transport.failures import OutOfRangeError, TransportError
 from streamlin.transport.publisher import Publisher
-from streamlin.transport.reader import read_range, tail
+from streamlin.transport.reader import read_range
+from streamlin.transport.tail import tail
 from streamlin.transport.transactions import Writer
 from tests.support import Record, unique
 
