@@ -77,9 +77,7 @@ def with_waiting_of(state: State, others: list[State], wanted: Callable[[int], b
 
 
 def message_reader(settings: LearningSettings, model: Model) -> MessageReader:
-    paths = Paths(
-        settings.label, settings.id, settings.weight, settings.features.path, settings.limits.depth
-    )
+    paths = Paths(settings.label, settings.id, settings.weight, settings.features.path)
     # A hosted model needs the example as a dict.
     needs_dicts = "river" in model.types
     return MessageReader(
@@ -89,5 +87,7 @@ def message_reader(settings: LearningSettings, model: Model) -> MessageReader:
         settings.weight,
         settings.limits.message_bytes,
         settings.limits.depth,
-        None if needs_dicts else TableDecoder(model.encoder.vocabulary, paths),
+        None
+        if needs_dicts
+        else TableDecoder(model.encoder.vocabulary, paths, settings.limits.depth),
     )

@@ -1,8 +1,10 @@
 """Makes the msgspec types that decode a table's messages without building dicts."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +12,7 @@ import msgspec
 from streamlin.features.columns import NARROW_TABLE, WIDEST_TABLE
 
 _SCALAR = float | int | str | bool | None
+_MOST_OBJECTS = 64  # unpacking takes time in the square of their number
 _NOWHERE = "\x7f"  # stands for the path of a part that the settings do not have
 
 
@@ -18,14 +21,13 @@ class Paths(NamedTuple):
     id: str
     weight: str | None
     features: str
-    depth: int
 
 
 class Layout(NamedTuple):
-    """A message is unpacked into one tuple of values: each of `objects` adds its members.
+    """How a message is unpacked into a tuple of values, to which each of `objects` adds its own.
 
-    A place is an index into that tuple. Below 0 it counts from the end of the message's own
-    members, which begin the tuple only if the message is flat.
+    A place is an index into that tuple. The top level is part of it only in a flat message;
+    otherwise it has a tuple of its own, in which places are the negative indexes.
     """
 
     decode: Callable[[bytes], Any]
@@ -33,6 +35,7 @@ class Layout(NamedTuple):
     objects: list[tuple[int, tuple[None, ...]]]  # its place, and what it adds if it is null
     parts: list[int]  # the places of the label, id, weight, `predict` and features
     columns: dict[int, int]  # the place of each field, by its index
+    most_bytes: int  # of a message
 
 
 @dataclass
@@ -47,11 +50,15 @@ class _Member:
     seen_in: list[list[str]] = field(default_factory=list)  # an object's keys in each sample
 
 
-def infer_layout(samples: list[bytes], columns: list[object], paths: Paths) -> Layout | None:
+def infer_layout(
+    samples: list[bytes], columns: list[object], paths: Paths, depth: int
+) -> Layout | None:
     """None if the samples are not of a table. The types refuse whatever they cannot vouch for."""
     root = _Member({})
     try:
-        room = 2 * WIDEST_TABLE
+        # A type has a cost for each member, so one odd sample must not make it much larger.
+        usual = median_low(sample.count(b":") for sample in samples)
+        room = min(2 * (NARROW_TABLE + usual), 2 * (WIDEST_TABLE - NARROW_TABLE))
         for sample in samples:
             room = _merge(root, msgspec.json.decode(sample), room)
         parts = [_part(root, path, _SCALAR) for path in (paths.label, paths.id)]
@@ -60,14 +67,18 @@ def infer_layout(samples: list[bytes], columns: list[object], paths: Paths) -> L
         features = _find_features(root, paths.features)
         unplaced = {str(name): index for index, name in enumerate(columns)}
         _place_columns(features, "", unplaced, unseen_too=len(columns) <= NARROW_TABLE)
-        if any("." in str(path) and path in (root.members or {}) for path in paths):
+        if any(path and "." in path and path in (root.members or {}) for path in paths):
             return None  # a key that holds the dots itself would be found first
-        decoder = msgspec.json.Decoder(_struct(root, paths.depth))
+        decoder = msgspec.json.Decoder(_struct(root, depth))
     except (TypeError, ValueError, RecursionError):  # such as a name that JSON has to escape
         return None
     objects, places = _arrange(root, is_flat=features is root)
+    if len(objects) > _MOST_OBJECTS:
+        return None
+    # Keys out of order are slow to find in a wide type, which bounds how many it may be given.
+    most_bytes = 4 * max(map(len, samples)) if len(columns) > NARROW_TABLE else sys.maxsize
     parts_at = [part.place for part in (*parts, features)]
-    return Layout(decoder.decode, features is root, objects, parts_at, places)
+    return Layout(decoder.decode, features is root, objects, parts_at, places, most_bytes)
 
 
 def _merge(owner: _Member, sample: dict[str, object], room: int) -> int:

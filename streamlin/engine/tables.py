@@ -21,18 +21,23 @@ _SAMPLES: Final = 8
 _MISS_COST: Final = 4
 _MOST_CREDIT: Final = 256
 _LONGEST_WAIT: Final = 1 << 14
+# After so many messages it is made anew: the stream may have changed in ways that only cost time.
+_LIFETIME: Final = 1 << 16
 
 
 @final
 class TableDecoder:
-    def __init__(self, vocabulary: Vocabulary, paths: Paths) -> None:
+    def __init__(self, vocabulary: Vocabulary, paths: Paths, depth: i64) -> None:
         self.vocabulary = vocabulary
         self.paths = paths
+        self.depth = depth
         self.decoder: Any = None
         # Of the layout.
         self.object_places = vec[i64]()
         self.blanks: list[tuple[None, ...]] = []
         self.part_places = vec[i64]()
+        self.most_bytes: i64 = 0
+        self.hits: i64 = 0
         self.credit: i64 = 0
         self.wait: i64 = 2 * _SAMPLES
         self.waited: i64 = 0
@@ -51,6 +56,8 @@ class TableDecoder:
         decoder = self.decoder
         if decoder is None or self.vocabulary.kept_fields > WIDEST_TABLE:
             return False
+        if len(value) > self.most_bytes:
+            return self._miss()
         try:
             message = decoder(value)
         except (ValueError, RecursionError):
@@ -73,6 +80,9 @@ class TableDecoder:
         if is_wide and not is_table(columns.count_present(fields // 4 + 1), fields):
             return self._miss()
         self.credit = min(self.credit + 1, _MOST_CREDIT)
+        self.hits += 1
+        if self.hits == _LIFETIME:
+            self.decoder, self.wait = None, _SAMPLES
         return True
 
     def study(self, value: bytes) -> None:
@@ -84,13 +94,16 @@ class TableDecoder:
         if self.waited > self.wait - _SAMPLES:
             self.samples.append(value)
         if self.waited == self.wait:
-            self._adopt(infer_layout(self.samples, self.vocabulary.names[:count], self.paths))
+            self._adopt(
+                infer_layout(self.samples, self.vocabulary.names[:count], self.paths, self.depth)
+            )
             self.credit, self.waited, self.samples = _SAMPLES * _MISS_COST, 0, []
             self.wait = min(2 * self.wait, _LONGEST_WAIT)
 
     def _adopt(self, layout: Layout | None) -> None:
         if layout is not None:
             self.decoder, self.is_flat = layout.decode, layout.is_flat
+            self.most_bytes, self.hits = layout.most_bytes, 0
             self.object_places = vec[i64]([place for place, _ in layout.objects])
             self.blanks = [blank for _, blank in layout.objects]
             self.part_places = vec[i64](layout.parts)

@@ -64,7 +64,7 @@ class NumberReader:
                 same = False
             values[i] = number
             i += 1  # noqa: SIM113
-        if changes or size != named or self.slots_then != len(self.vocabulary.keys):
+        if changes or not 0 < named == size or self.slots_then != len(self.vocabulary.keys):
             self._find_slots(size, changes)
             same = False
         row.size = row.plain = self.named = size

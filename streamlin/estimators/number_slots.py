@@ -24,7 +24,7 @@ class NumberSlots:
         self.by_name: dict[object, int] = {}
         self.by_field = vec[i64]()
         self.lookups = Lookups(vocabulary.field_index)
-        self.touched: i64 = 0
+        self.touched: i64 = 0  # only so that the compiler keeps the loads
 
     def fill(self, slots: vec[i64], names: list[object], places: vec[i64], count: i64) -> None:
         """Sets `slots[p]` to the slot of `names[p]`, for the first `count` of `places`."""

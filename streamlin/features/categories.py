@@ -34,7 +34,7 @@ class Categories:
         self.pending = vec[Category]()
         self.count: i64 = 0
         self.lookups = Lookups(vocabulary.slot_index)
-        self.touched: i64 = 0
+        self.touched: i64 = 0  # only so that the compiler keeps the loads
 
     def add(self, field: Field, text: str, code: u64) -> None:
         vocabulary = self.vocabulary

@@ -23,7 +23,7 @@ class FieldGuesses:
         self.guesses = vec[i64]()
         self.lookups = Lookups(vocabulary.field_index)
         self.is_wide = False
-        self.touched: i64 = 0
+        self.touched: i64 = 0  # only so that the compiler keeps the loads
 
     def prepare(self, x: dict[object, object]) -> None:
         count: i64 = len(x)
@@ -41,7 +41,7 @@ class FieldGuesses:
             any_inexact |= code >= INEXACT
             place += 1  # noqa: SIM113
         self.lookups.find(count)
-        self.guesses = self.lookups.entries
+        self.guesses = self.lookups.entries  # a vocabulary that is wide stays so
         self._touch_fields(count)
         if any_inexact:
             self.touched = self.vocabulary.touch_names(self.guesses, count)

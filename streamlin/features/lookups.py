@@ -17,14 +17,14 @@ _USUAL_ROOM: Final = 128
 
 @final
 class Lookups:
-    """After `make_room`, set the first `count` of `codes` and `owners`, and call `find`."""
+    """After `make_room`, set the first `count` of `codes` and any `owners` but 0; then `find`."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
         self.codes = vec[u64]()
         self.owners = vec[u64]()
         self.entries = vec[i64]()
-        self.touched: u64 = 0
+        self.touched: u64 = 0  # only so that the compiler keeps the loads
 
     def make_room(self, count: i64) -> None:
         """It may clear all three. The room that a huge example took is given back."""

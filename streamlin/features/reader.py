@@ -157,23 +157,24 @@ class Reader:
         return self.vocabulary.token(field, kind, text, code_of(text))
 
     def _words(self, field: Field, text: str) -> None:
-        words = self.words
-        words.split(tidy(text), owner_of(field.index, WORD))
-        known = words.lookups.entries
+        words, owner = self.words, owner_of(field.index, WORD)
+        words.begin(tidy(text))
         # The slots of the runs of one, two and three words that end just before this word.
         one: i64 = -1
         two: i64 = -1
         three: i64 = -1
-        for n in range(words.count):
-            slot = known[n]
-            if slot == ABSENT:
-                slot = self._token(field, WORD, words.word(n))
-            self.builder.add_once(slot, 1.0)
-            if self.ngrams > 1:
-                self._extend(three, slot, 4)
-                three = self._extend(two, slot, 3)
-                two = self._extend(one, slot, 2)
-                one = slot
+        while words.advance(owner):
+            known = words.lookups.entries
+            for n in range(words.count):
+                slot = known[n]
+                if slot == ABSENT:
+                    slot = self._token(field, WORD, words.word(n))
+                self.builder.add_once(slot, 1.0)
+                if self.ngrams > 1:
+                    self._extend(three, slot, 4)
+                    three = self._extend(two, slot, 3)
+                    two = self._extend(one, slot, 2)
+                    one = slot
 
     def _extend(self, phrase: i64, word: i64, length: i64) -> i64:
         if phrase < 0 or length > self.ngrams:

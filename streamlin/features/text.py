@@ -16,7 +16,7 @@ _JOINS: Final = 0
 _SEPARATES: Final = 1
 _STANDS_ALONE: Final = 2
 
-_USUAL_LENGTH: Final = 4096
+_WINDOW: Final = 4096  # characters, which bounds the memory that a long text takes
 _PADDING: Final = bytes(LONGEST_PACKED)
 _HIGH_BITS: Final[u64] = 0x8080808080808080
 # In a text's letters, a separator is 0, and these stand for all beyond ASCII.
@@ -33,24 +33,35 @@ class Words:
 
     def __init__(self, index: Index) -> None:
         self.text = ""
+        self.letters = b""
+        self.searched: i64 = 0
+        self.start: i64 = 0  # of the next word
+        # Of the words that `advance` found last.
         self.count: i64 = 0
         self.spans = vec[i64]()  # start << 32 | end
         self.lookups = Lookups(index)
 
-    def split(self, text: str, owner: u64) -> None:
-        """Leaves in `lookups.entries` the slot of each word that is short and known."""
-        text = text.lower()
+    def begin(self, text: str) -> None:
+        # Compiled, `lower` never gives the sigma that ends a word; so it must not uncompiled.
+        text = (text if text.isascii() else text.replace("Σ", "σ")).lower()
         narrow = text.encode() if text.isascii() else _narrowed(text)
         if not text.isascii() and _ALONE in narrow:
             text = "".join([f" {c} " if _role(ord(c)) == _STANDS_ALONE else c for c in text])
             narrow = _narrowed(text)
-        self.text = text
-        letters = (narrow + _PADDING).translate(_LETTERS)
-        separators = self._find_separators(letters, len(narrow) + 1)
+        self.text, self.letters = text, (narrow + _PADDING).translate(_LETTERS)
+        self.searched = self.start = 0
+
+    def advance(self, owner: u64) -> bool:
+        """False at the end. `lookups.entries` has the slot of each word that is short and known."""
+        stop = min(self.searched + _WINDOW, i64(len(self.text)) + 1)
+        if stop == self.searched:
+            return False
+        separators = self._find_separators(stop)
         self.lookups.make_room(separators)
-        spans, codes, owners = self.spans, self.lookups.codes, self.lookups.owners
+        letters, spans = self.letters, self.spans
+        codes, owners = self.lookups.codes, self.lookups.owners
         count: i64 = 0
-        start: i64 = 0
+        start = self.start
         for n in range(separators):
             end = spans[n]
             size = end - start
@@ -60,22 +71,24 @@ class Words:
             spans[count], codes[count], owners[count] = start << 32 | end, code, owner
             count += i64(size > 0)
             start = end + 1
-        self.count = count
+        self.start, self.count = start, count
         self.lookups.find(count)
+        return True
 
     def word(self, n: i64) -> str:
         span = self.spans[n]
         return self.text[span >> 32 : span & 0xFFFFFFFF]
 
-    def _find_separators(self, letters: bytes, length: i64) -> i64:
+    def _find_separators(self, stop: i64) -> i64:
         """Puts their places in `spans`. A branch would be mispredicted at every word's end."""
-        if not length <= len(self.spans) <= 4 * length + _USUAL_LENGTH:
-            self.spans = vec[i64]([0] * (2 * length))
-        spans = self.spans
+        if len(self.spans) < stop - self.searched:
+            self.spans = vec[i64]([0] * (2 * (stop - self.searched)))
+        letters, spans = self.letters, self.spans
         count: i64 = 0
-        for position in range(length):
+        for position in range(self.searched, stop):
             spans[count] = position
             count += i64(letters[position] == 0)
+        self.searched = stop
         return count
 
 

@@ -1,11 +1,11 @@
 # mypyc: compiled
-"""Splits a chunk of a file into its lines."""
+"""Splits a chunk of a file into its lines, several times faster than `splitlines`."""
 
 from mypy_extensions import i64
 
 
 def filled_lines(chunk: bytes, first: i64) -> tuple[list[bytes], list[int]]:
-    """Those that are not blank, and their numbers. `splitlines` takes five times as long."""
+    """Those that are not blank, and their numbers. Each must end in a line feed."""
     lines: list[bytes] = []
     numbers: list[int] = []
     start: i64 = 0

@@ -82,9 +82,12 @@ def _parse_and_await_more(connection: Any, data: bytes) -> None:
     # TLS may have taken part of a record from the socket already.
     wanted = max(1, min(missing - 2 * _TLS_RECORD_BYTES, _WAKING_BYTES))
     if wanted != transport.awaited_bytes:
-        transport.awaited_bytes = wanted
         with suppress(OSError):  # not every kernel has the option
+            # To wait for more than the socket can hold would be to wait for ever.
+            room = transport._sock.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 4
+            wanted = min(wanted, room)
             transport._sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, wanted)
+            transport.awaited_bytes = wanted
 
 
 def _send(transport: Any, data: bytes) -> None:

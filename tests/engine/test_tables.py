@@ -80,6 +80,22 @@ def test_tables_keep_to_the_limits(limits):
     assert quick.reasons
 
 
+@pytest.mark.parametrize("odd", [None, {"v": None}])
+def test_one_odd_sample_does_not_bloat_the_type(odd):
+    rows = [{"x": {"a": i % 7}, "y": i % 2} for i in range(200)]
+    rows[12]["x"] |= {f"k{i}": odd for i in range(700)}
+    quick, slow = quick_and_slow()
+    assert share_taken(quick, slow, rows) > 0.7
+    assert len(quick.engine._processor.reader.tables.columns.values) == 1
+
+
+def test_a_wide_type_is_not_given_a_far_longer_message():
+    rows = [{"x": {f"c{j}": i % 3 for j in range(200)}, "y": i % 2} for i in range(40)]
+    quick, slow = quick_and_slow()
+    assert share_taken(quick, slow, rows) > 0.5
+    assert share_taken(quick, slow, [b'{"x": {%b"c0": 1}}' % (b'"c0": 1, ' * 9000)]) == 0
+
+
 def test_a_label_among_the_features_is_no_column():
     quick, slow = quick_and_slow(features={"path": "after"}, label="after.sold")
     rows = [{"op": "c", "after": {"price": i % 7, "sold": i % 7 < 3}} for i in range(200)]

@@ -128,6 +128,14 @@ def test_the_short_cut_for_numbers_agrees_with_the_encoder(classes):
             assert ours == close(expected)
 
 
+def test_an_empty_example_keeps_no_name_that_was_only_predicted():
+    model = streamlin.Perceptron()
+    model.predict_one({"a": 1.0})
+    model.predict_one({"ghost": "cat"})
+    model.learn_one({}, True)
+    assert model.weights == {}
+
+
 def test_the_short_cut_finds_names_in_a_large_model():
     quick = streamlin.LogisticRegression()
     general = quick.clone({"features": {"scale": False}})

@@ -30,6 +30,7 @@ def words_of(encoder, text):
         ("नमस्ते दुनिया", ["नमस्ते", "दुनिया"]),
         ("eightchr eightchrs reightchr", ["eightchr", "eightchrs", "reightchr"]),
         ("a\0b \ud800", ["a", "b", "\ud800"]),
+        ("ΟΔΟΣ οδος", ["οδοσ", "οδος"]),
         (" ?! ", []),
     ],
 )
@@ -42,8 +43,15 @@ def test_words_are_those_of_a_regular_expression():
     rng = random.Random(0)
     encoder = text_encoder()
     word = re.compile("[😀免]|[a-z0-9éжi\u0307]+")
-    for _ in range(3000):
+    for _ in range(1000):
         alphabet = rng.choice(["ab ", "aaaaaaaaaaaaB7 ,\0\x7f", "aaaaÉЖİ😀免—£ "])
-        text = "".join(rng.choices(alphabet, k=rng.choice([1, 9, 40, 40, 40, 40, 900])))
+        text = "".join(rng.choices(alphabet, k=rng.choice([1, 9, 40, 40, 40, 900, 9000])))
         expected = word.findall(unicodedata.normalize("NFC", text).lower())
         assert words_of(encoder, text) == list(dict.fromkeys(expected))
+
+
+def test_a_long_text_leaves_no_large_buffers():
+    encoder = text_encoder()
+    assert words_of(encoder, "a b" + "," * 500_000 + "c") == ["a", "b", "c"]
+    words = encoder.reader.words
+    assert len(words.spans) + len(words.lookups.codes) < 20_000

@@ -1,5 +1,6 @@
 """The transport on a real broker, with librdkafka on the other side."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -45,6 +46,14 @@ def test_reads_every_codec(kafka, settings, codec):
     kafka.produce(topic, sent, {"compression.type": codec})
     found = [(r.value, r.key, r.timestamp) for r in read(settings, topic, start=17)]
     assert found == [(r.value, r.key, r.timestamp) for r in sent[17:]]
+
+
+def test_reads_responses_of_many_megabytes(kafka, settings):
+    topic, rng = kafka.create_topic(unique("large")), random.Random(0)
+    values = [rng.randbytes(rng.choice([10, 70_000, 900_000])) for _ in range(40)]
+    kafka.produce(topic, values)
+    records = read_range(settings, Partition(topic, 0), 0, len(values))
+    assert [record.value for record in records] == values
 
 
 def test_reads_snappy_as_java_frames_it(kafka, settings):
