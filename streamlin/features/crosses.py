@@ -1,14 +1,34 @@
 # mypyc: compiled
 """Products of features: interactions and polynomials."""
 
-from typing import final
+from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from streamlin.features.builder import RowBuilder
 from streamlin.features.numbers import LARGEST, refuse_number
 from streamlin.features.vocabulary import CROSS
 from streamlin.learn.row import Row
+
+_MOST_FACTORS: Final = 4
+
+
+@final
+class Factor:
+    """The entries of a row whose fields have the bit `wanted`, and none of `unwanted`."""
+
+    def __init__(self, wanted: i64, unwanted: i64) -> None:
+        self.wanted = wanted
+        self.unwanted = unwanted
+        self.entries = Row()
+
+    def select(self, row: Row, masks: Row) -> None:
+        self.entries.size = 0
+        for i in range(masks.size):
+            mask = masks.slots[i]
+            if mask & self.wanted and not mask & self.unwanted:
+                self.entries.add(row.slots[i], row.values[i])
 
 
 @final
@@ -17,49 +37,48 @@ class Crosses:
 
     def __init__(self, crosses: list[list[str]]) -> None:
         self.patterns = sorted({pattern for cross in crosses for pattern in cross})
-        # For each factor, the bit that a field must have and the bits that it must not.
-        self.terms: list[list[tuple[int, int]]] = []
+        self.terms: list[list[Factor]] = []
         for cross in crosses:
             bits = [1 << self.patterns.index(pattern) for pattern in cross]
             named = sum({bits[i] for i in range(len(cross)) if cross[i] != "*"})
             self.terms.append(
-                [(bits[i], named if cross[i] == "*" else 0) for i in range(len(cross))]
+                [Factor(bits[i], named if cross[i] == "*" else 0) for i in range(len(cross))]
             )
+        # Row n has the slots of the first n factors, sorted so that a·b and b·a are one feature.
+        self.chosen = vec[i64]([0] * (_MOST_FACTORS * (_MOST_FACTORS + 1)))
 
     def add_to(self, builder: RowBuilder, masks: Row) -> None:
         for term in self.terms:
-            choices: list[list[int]] = []
             products = 1
-            for wanted, unwanted in term:
-                places = _places(masks, wanted, unwanted)
-                choices.append(places)
-                products *= len(places)
+            for factor in term:
+                factor.select(builder.row, masks)
+                products *= int(factor.entries.size)
             # Up to 4! orders give one product; beyond that, refuse before doing the work.
             builder.check_size(min(products // 24, builder.limit + 1))
             if products:
-                _multiply(builder, choices, [], 1.0)
+                self._multiply(builder, term, 0, 0, 1.0)
 
-
-def _places(masks: Row, wanted: i64, unwanted: i64) -> list[int]:
-    return [
-        i for i in range(masks.size) if masks.slots[i] & wanted and not masks.slots[i] & unwanted
-    ]
-
-
-def _multiply(
-    builder: RowBuilder, choices: list[list[int]], slots: list[int], value: float
-) -> None:
-    if not abs(value) <= LARGEST:
-        refuse_number("a cross", value)
-    row = builder.row
-    if len(slots) < len(choices):
-        for place in choices[len(slots)]:
-            slots.append(row.slots[place])
-            _multiply(builder, choices, slots, value * row.values[place])
-            slots.pop()
-        return
-    # Sorted, so that a·b and b·a are one feature.
-    product: i64 = -1
-    for slot in sorted(slots):
-        product = slot if product < 0 else builder.vocabulary.derived(CROSS, product, slot)
-    builder.add_once(product, value)
+    def _multiply(
+        self, builder: RowBuilder, term: list[Factor], n: i64, first: i64, value: float
+    ) -> None:
+        """By each entry of factor n from `first` on."""
+        chosen, entries = self.chosen, term[n].entries
+        is_last = n + 1 == len(term)
+        # Of two like factors, one order is enough.
+        repeats = not is_last and term[n + 1].wanted == term[n].wanted
+        before, after = n * _MOST_FACTORS, (n + 1) * _MOST_FACTORS
+        for i in range(first, entries.size):
+            slot, product = entries.slots[i], value * entries.values[i]
+            if not abs(product) <= LARGEST:
+                refuse_number("a cross", product)
+            for k in range(n):
+                chosen[after + k] = min(slot, chosen[before + k])
+                slot = max(slot, chosen[before + k])
+            chosen[after + n] = slot
+            if is_last:
+                slot = chosen[after]
+                for k in range(1, n + 1):
+                    slot = builder.vocabulary.derived(CROSS, slot, chosen[after + k])
+                builder.add_once(slot, product)
+            else:
+                self._multiply(builder, term, n + 1, i * i64(repeats), product)

@@ -1,14 +1,19 @@
 # mypyc: compiled
 """Hashes that are the same in every process, unlike `hash()`."""
 
+from typing import Any, Final
 from zlib import crc32
 
 from mypy_extensions import i64
 
+_crc32: Final[Any] = crc32
+
 
 def hash_text(text: str) -> i64:
     """32 bits."""
-    return crc32(text.encode("utf-8", "surrogatepass"))
+    # Naming an error handler takes as long as the checksum.
+    code: i64 = _crc32(text.encode() if text.isascii() else text.encode("utf-8", "surrogatepass"))
+    return code
 
 
 def mix(first: i64, second: i64) -> i64:
