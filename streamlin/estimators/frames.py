@@ -95,6 +95,9 @@ def _frame_examples(frame: Any) -> Iterator[dict[Any, Any]]:
 
 
 def _cells(series: Any) -> list[Any]:
+    is_whole = series.dtype.is_numeric() and not series.null_count()
+    if is_whole and not (series.dtype.is_float() and series.is_nan().any()):
+        return list(series.to_list())
     return [
         None if null or (isinstance(cell, float) and math.isnan(cell)) else cell
         for cell, null in zip(series.to_list(), series.is_null().to_list(), strict=True)
