@@ -57,6 +57,14 @@ class Layout:
             for number in range(shard, topic.partitions, shards)
         ]
 
+    def answered_by(self, shard: int, shards: int) -> set[Partition]:
+        """Where the shard's predictions and dead letters go."""
+        return {
+            Partition(topic.name, source.partition % topic.partitions)
+            for topic in (self.output, self.dead_letters)
+            for source in self.partitions_of(shard, shards)
+        }
+
 
 def survey(settings: Settings, cluster: Cluster) -> Layout:
     """Creates the topics that the application writes to."""

@@ -17,6 +17,7 @@ from streamlin.state.history import History, assemble
 from streamlin.state.journal import Entry, Manifest, Point, chunk_key
 from streamlin.transport.cluster import Cluster
 from streamlin.transport.connection import Partition
+from streamlin.transport.failures import TransportError
 from streamlin.transport.reader import read_range
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,11 @@ class Recovery:
         partition, history = self.partition, History(with_chunks)
         start = self._cluster.first_offsets([partition])[partition]
         self.end = self._cluster.end_offsets([partition], committed=not fenced)[partition]
+        if fenced and self._cluster.with_open_transactions([partition]):
+            raise TransportError(
+                f"{partition} has an open transaction though its writer is fenced; if that lasts, "
+                "it is a hanging transaction: see docs/guarantees.md"
+            )
         for record in read_range(self._settings, partition, start, self.end):
             self._pulse()
             history.add(record.key, record.value)

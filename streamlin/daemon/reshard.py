@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from streamlin.daemon.commit import Committer, Transaction, state_blocks
 from streamlin.daemon.layout import check_shards, find_sources, own_topics
+from streamlin.daemon.markers import fence_and_mend
 from streamlin.daemon.recovery import Recovery
 from streamlin.daemon.snapshot import CHUNKS_AT_ONCE, Snapshot, new_manifest
 from streamlin.daemon.stored import read_history
@@ -49,7 +50,7 @@ def reshard(settings: Settings) -> tuple[int, list[int]]:
         settings = _with_stored_topics(settings, cluster, head)
         check_shards(settings, find_sources(settings, cluster))
         with _alone_in_group(settings), closing(Writer(settings, 0)) as writer:
-            writer.fence()
+            fence_and_mend(settings, cluster, 0, writer)
             own = own_topics(settings)
             for topic in (own.state, own.points, own.control):
                 cluster.grow_topic(topic, settings.shards)
@@ -99,7 +100,7 @@ def _alone_in_group(settings: Settings) -> Iterator[None]:
 def _load(settings: Settings, cluster: Cluster, shard: int, shards: int) -> _Stored:
     if shard:
         with closing(Writer(settings, shard)) as writer:
-            writer.fence()
+            fence_and_mend(settings, cluster, shard, writer)
     recovery = Recovery(settings, cluster, shard)
     history = recovery.read_history()
     stored = _Stored(

@@ -6,6 +6,7 @@ from contextlib import closing
 from streamlin.daemon.commit import Committer
 from streamlin.daemon.layout import own_topics
 from streamlin.daemon.ledger import Ledger
+from streamlin.daemon.markers import fence_and_mend
 from streamlin.daemon.recovery import Recovery
 from streamlin.daemon.stored import read_history
 from streamlin.errors import UserError
@@ -56,7 +57,7 @@ def _await_answer(settings: Settings, cluster: Cluster, control: Partition, end:
 def _answer_here(settings: Settings, cluster: Cluster, control: Partition, end: int) -> Entry:
     shard = control.partition
     with closing(Writer(settings, shard)) as writer:
-        writer.fence()
+        fence_and_mend(settings, cluster, shard, writer)
         recovery = Recovery(settings, cluster, shard)
         recovered = recovery.rebuild(recovery.read_history())
         committer = Committer(settings, shard, writer, None, recovery.end)

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from streamlin.daemon.commit import Committer, Transaction
 from streamlin.daemon.layout import Layout, changed_shard_count, own_topics
 from streamlin.daemon.ledger import Ledger
+from streamlin.daemon.markers import fence_and_mend
 from streamlin.daemon.positions import first_positions, reconciled
 from streamlin.daemon.recovery import Recovered, Recovery
 from streamlin.engine.assemble import build_engine, with_model_of
@@ -66,7 +67,7 @@ class Takeover:
                 raise TransportError("this process is no longer in the group")
 
     def fence(self, writer: Writer) -> None:
-        writer.fence()
+        fence_and_mend(self._settings, self._cluster, self._shard, writer, self._layout)
 
     def recover(self) -> Recovered:
         history = self._recovery.read_history()

@@ -1,7 +1,7 @@
 """Topics, offsets and groups, as the brokers describe them."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple, Self
 
 from kafka import KafkaAdminClient, TopicPartition, errors
@@ -16,6 +16,12 @@ from streamlin.transport.failures import TransportError, translated
 from streamlin.transport.seams import forget_coordinators
 
 _UNKNOWN_TOPIC = errors.UnknownTopicOrPartitionError.errno
+# Brokers before Kafka 3.0 cannot describe a transaction.
+_NOT_DESCRIBED = (
+    errors.TransactionalIdNotFoundError,
+    errors.UnsupportedVersionError,
+    errors.IncompatibleBrokerVersion,
+)
 _REFUSED_TOPIC = (
     errors.InvalidReplicationFactorError,
     errors.InvalidTopicError,
@@ -124,6 +130,24 @@ class Cluster:
         """The high watermarks, or with `committed`, where the first open transactions begin."""
         level = IsolationLevel.READ_COMMITTED if committed else IsolationLevel.READ_UNCOMMITTED
         return self._offsets(partitions, OffsetSpec.LATEST, level)
+
+    def with_open_transactions(self, partitions: Collection[Partition]) -> list[Partition]:
+        ends = self.end_offsets(partitions)
+        committed = self.end_offsets(partitions, committed=True)
+        return [partition for partition in partitions if committed[partition] < ends[partition]]
+
+    def was_committed(self, transactional_id: str) -> bool | None:
+        """Its last transaction. None if that is still open, or its end is not known."""
+        forget_coordinators(self._admin)
+        with translated(f"describing {transactional_id}"):
+            try:
+                described = self._admin.describe_transactions([transactional_id])
+            except _NOT_DESCRIBED:
+                return None
+        state = described[transactional_id].state.value
+        if state in ("PrepareCommit", "PrepareAbort"):
+            raise TransportError(f"the last transaction of {transactional_id} is still ending")
+        return {"CompleteCommit": True, "CompleteAbort": False}.get(state)
 
     def delete_before(self, partition: Partition, offset: int) -> None:
         with translated(f"trimming {partition}"):

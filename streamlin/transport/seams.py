@@ -5,15 +5,19 @@ instead: fetched bytes come out of `poll` unparsed, and framed blocks go into `s
 keeps the connections, positions, leader epochs, retries, sequence numbers and transactions.
 """
 
+import math
 import struct
 import time
 from types import SimpleNamespace
 from typing import Any, Final, NamedTuple
+from weakref import WeakSet
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from kafka.consumer.fetcher import Fetcher
+from kafka.future import Future
 from kafka.producer import record_accumulator
 from kafka.producer.transaction_manager import EndTxnHandler
+from kafka.protocol.producer import AddPartitionsToTxnRequest, EndTxnRequest
 from kafka.record import MemoryRecords, MemoryRecordsBuilder
 from kafka.record.default_records import DefaultRecordMetadata
 
@@ -24,6 +28,7 @@ from streamlin.transport.blocks import BlockWriter
 from streamlin.transport.compression import checksum
 
 _BLOCK: Final = bytearray(b"block")  # as a key, it is compared by identity
+_ENDING_SECONDS: Final = 60  # a commit's markers may still be on their way for this long
 
 
 class Fetched(NamedTuple):
@@ -143,6 +148,10 @@ class BlockProducer(KafkaProducer):  # type: ignore[misc]
         client = self._sender._client
         self._poll, client.poll = client.poll, self._produce_and_poll
         self._await_ready, client.await_ready = client.await_ready, self._is_reachable
+        self._send, client.send = client.send, self._send_unless_in_doubt
+        self._watched: WeakSet[Any] = WeakSet()
+        self._ended_at = -math.inf
+        self._is_in_doubt = False
 
     def send_batch(self, partition: TopicPartition, batch: bytearray) -> Any:
         """`batch` comes from `Block.batch`. Returns one future for all of it."""
@@ -161,6 +170,17 @@ class BlockProducer(KafkaProducer):  # type: ignore[misc]
     def commit_within(self, seconds: float) -> None:
         self._await(self._transaction_manager.begin_commit(), seconds)
 
+    def abort_within(self, seconds: float) -> None:
+        """First the coordinator is told of every enlisted partition, which aborting would skip."""
+        manager, deadline = self._transaction_manager, time.monotonic() + seconds
+        self._sender.wakeup()
+        while manager._new_partitions_in_transaction or manager._pending_partitions_in_transaction:
+            manager._maybe_fail_with_error()
+            if time.monotonic() > deadline:
+                raise errors.KafkaTimeoutError("the coordinator did not answer in time")
+            time.sleep(0.005)
+        self._await(manager.begin_abort(), seconds)
+
     def discard(self) -> None:
         """Closes at once and sends nothing more, where `close` would flush first."""
         self._closed = True
@@ -174,6 +194,22 @@ class BlockProducer(KafkaProducer):  # type: ignore[misc]
         waited = time.monotonic() - self._began
         self._sender.config["retry_backoff_ms"] = min(100, max(1, 100 * waited))
         self._enqueue(handler)
+
+    def _send_unless_in_doubt(self, node_id: Any, request: Any, **options: Any) -> Any:
+        """A broker that dies may miss the last commit's marker. If this producer then began
+        another transaction and that was aborted, the abort would undo both."""
+        if self._is_in_doubt and isinstance(request, AddPartitionsToTxnRequest):
+            return Future().failure(errors.KafkaError("a connection broke just after a commit"))
+        if isinstance(request, EndTxnRequest):
+            self._ended_at = time.monotonic()
+        for connection in list(self._sender._client._manager._conns.values()):
+            if connection.connected and connection not in self._watched:
+                self._watched.add(connection)
+                connection.close_future.add_errback(self._note_break)
+        return self._send(node_id, request, **options)
+
+    def _note_break(self, _error: Exception) -> None:
+        self._is_in_doubt |= time.monotonic() - self._ended_at < _ENDING_SECONDS
 
     def _produce_and_poll(self, timeout_ms: float | None = None, future: Any = None) -> None:
         """The library would hold batches back, and keep waking, while a coordinator answers."""

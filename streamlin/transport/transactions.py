@@ -21,12 +21,13 @@ from streamlin.transport.seams import BlockProducer
 class Writer:
     def __init__(self, settings: Settings, shard: int) -> None:
         self._seconds = settings.kafka.transaction_timeout.total_seconds()
+        self.id = f"{settings.name}.shard-{shard}"
         self._deadline = 0.0
         self._sent: list[tuple[Partition, Any]] = []
         with translated("connecting"):
             self._producer = BlockProducer(
                 **client_config(settings),
-                transactional_id=f"{settings.name}.shard-{shard}",
+                transactional_id=self.id,
                 transaction_timeout_ms=int(self._seconds * 1000),
                 delivery_timeout_ms=int((self._seconds + 2 * REQUEST_SECONDS) * 1000),
                 max_block_ms=REQUEST_SECONDS * 1000,
@@ -69,9 +70,17 @@ class Writer:
         with translated("committing the group's offsets"):
             self._producer.send_offsets_within(positions, member, self._time_left())
 
+    def abort(self) -> None:
+        with translated("aborting"):
+            self._producer.abort_within(self._time_left())
+        self._check_sent_once()
+
     def commit(self) -> None:
         with translated("committing"):
             self._producer.commit_within(self._time_left())
+        self._check_sent_once()
+
+    def _check_sent_once(self) -> None:
         if self._producer.resent_commit:
             # The first request may yet arrive, and end the next transaction early (KAFKA-17754).
             raise TransportError("a commit had to be sent twice")

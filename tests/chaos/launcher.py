@@ -4,6 +4,7 @@ The harness sets a trap by writing an action to a file named after the step. The
 there claims it, by giving the file its process id as a suffix.
 """
 
+import faulthandler
 import os
 import signal
 import threading
@@ -105,6 +106,7 @@ def _act(action):
 
 
 if __name__ == "__main__":
+    faulthandler.register(signal.SIGUSR1)
     Traps(Path(os.environ["CHAOS_DIRECTORY"])).install()
     if sabotage := os.environ.get("CHAOS_SABOTAGE"):
         SABOTAGE[sabotage]()

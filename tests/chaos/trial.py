@@ -162,7 +162,13 @@ class Trial:
                 assert status in (None, -signal.SIGKILL), f"a copy ended: {copy.log[-500:]}"
             return condition()
 
-        return wait_until(checked, what)
+        try:
+            return wait_until(checked, what)
+        except AssertionError:
+            for copy in self.copies:
+                copy.process.send_signal(signal.SIGUSR1)  # its log then shows where each thread is
+            time.sleep(0.5)
+            raise
 
     def _start_kafka(self):
         scenario, enter = self.scenario, self._resources.enter_context
