@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from streamlin.estimators.svm import LinearSVM as LinearSVM
     from streamlin.state.export import load as load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, because River takes a second and every command imports this package.
 _EXPORTS = {
