@@ -76,7 +76,8 @@ def infer_layout(
     if len(objects) > _MOST_OBJECTS:
         return None
     # Keys out of order are slow to find in a wide type, which bounds how many it may be given.
-    most_bytes = 4 * max(map(len, samples)) if len(columns) > NARROW_TABLE else sys.maxsize
+    is_wide = max(len(columns), usual) > NARROW_TABLE
+    most_bytes = 4 * max(map(len, samples)) if is_wide else sys.maxsize
     parts_at = [part.place for part in (*parts, features)]
     return Layout(decoder.decode, features is root, objects, parts_at, places, most_bytes)
 
