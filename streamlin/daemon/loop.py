@@ -15,7 +15,7 @@ from streamlin.daemon.snapshot import CHUNKS_AT_ONCE
 from streamlin.daemon.timing import computing, in_background, wall_time
 from streamlin.daemon.watch import DriftWatch, FieldWatch, LabelWatch, RejectionWatch
 from streamlin.engine.merge import Merge, first_time
-from streamlin.engine.records import Record
+from streamlin.engine.records import Record, Rejection
 from streamlin.settings import Settings
 from streamlin.state.journal import Position
 
@@ -162,19 +162,21 @@ class Loop:
         output = self._ledger.engine.process(records, self._clock, self._outbox.answers)
         self._steps.append((len(records), self._clock))
         self._records += len(records)
-        for rejection in output.rejections:
-            self._outbox.add_dead_letter(rejection)
+        self._dead_letter(output.rejections)
         self._drifts += self._drift.update(output.errors)
-        self._rejections.update(output.rejections)
         self._norms.is_stale = True
 
     def _dead_letter_damage(self) -> None:
         if damage := self._intake.damage:
             for rejection in damage:
                 self._ledger.engine.count_rejection(rejection.reason)
-                self._outbox.add_dead_letter(rejection)
-            self._rejections.update(damage)
+            self._dead_letter(damage)
             damage.clear()
+
+    def _dead_letter(self, rejections: list[Rejection]) -> None:
+        for rejection in rejections:
+            self._outbox.add_dead_letter(rejection)
+        self._rejections.update(rejections)
 
     def _is_full(self) -> bool:
         return self._records >= _MAX_RECORDS or self._outbox.bytes >= _MAX_BYTES

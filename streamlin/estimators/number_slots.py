@@ -36,11 +36,9 @@ class NumberSlots:
             return
         self.lookups.make_room(count)
         codes, found = self.lookups.codes, self.lookups.entries
-        any_inexact = False
         for n in range(count):
-            code = codes[n] = code_of(names[places[n]])
-            any_inexact |= code >= INEXACT
-        self.lookups.find(count)
+            codes[n] = code_of(names[places[n]])
+        any_inexact = self.lookups.find(count)
         if any_inexact:
             self.touched = self.vocabulary.touch_names(found, count)
         by_field = self.by_field

@@ -54,12 +54,10 @@ class Categories:
         vocabulary, pending, count = self.vocabulary, self.pending, self.count
         self.lookups.make_room(count)
         codes, owners, found = self.lookups.codes, self.lookups.owners, self.lookups.entries
-        any_inexact = False
         for n in range(count):
             category = pending[n]
             codes[n], owners[n] = category.code, owner_of(category.field.index, CATEGORY)
-            any_inexact |= category.code >= INEXACT
-        self.lookups.find(count)
+        any_inexact = self.lookups.find(count)
         if any_inexact:
             for n in range(count):
                 if found[n] != ABSENT:

@@ -35,12 +35,10 @@ class FieldGuesses:
         self.lookups.make_room(count)
         codes = self.lookups.codes
         place: i64 = 0
-        any_inexact = False
         for name in x:
-            code = codes[place] = code_of(name)
-            any_inexact |= code >= INEXACT
+            codes[place] = code_of(name)
             place += 1  # noqa: SIM113
-        self.lookups.find(count)
+        any_inexact = self.lookups.find(count)
         self.guesses = self.lookups.entries  # a vocabulary that is wide stays so
         self._touch_fields(count)
         if any_inexact:

@@ -10,6 +10,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
+from streamlin.features.codes import INEXACT
 from streamlin.features.index import Index
 
 _USUAL_ROOM: Final = 128
@@ -33,15 +34,22 @@ class Lookups:
             self.codes, self.owners = vec[u64]([0] * room), vec[u64]([0] * room)
             self.entries = vec[i64]([0] * room)
 
-    def find(self, count: i64) -> None:
-        """Each of `entries` becomes the first with that code and owner, or ABSENT."""
+    def find(self, count: i64) -> bool:
+        """Each of `entries` becomes the first with that code and owner, or ABSENT.
+
+        True if any code is inexact, so that texts have yet to be compared.
+        """
         index, cells = self.index, self.index.cells
         codes, owners, entries = self.codes, self.owners, self.entries
+        marks: u64 = 0
         for n in range(count):
-            entries[n] = index.home(codes[n], owners[n])
+            code = codes[n]
+            marks |= code
+            entries[n] = index.home(code, owners[n])
         touched: u64 = 0
         for n in range(count):
             touched ^= cells[entries[n]]
         self.touched = touched
         for n in range(count):
             entries[n] = index.find_from(entries[n], codes[n], owners[n], 0)
+        return marks >= INEXACT
