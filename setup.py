@@ -12,7 +12,6 @@ INLINED = re.compile(r"^ *# mypyc: inline\n *def (\w+)", re.MULTILINE)
 C_FLAGS = [
     "-ffp-contract=off",  # fused multiply-add would make the weights depend on compiler and CPU
     "-fno-math-errno",  # mypyc checks domains itself
-    "-fno-plt",  # calls the interpreter directly
     "-Wno-error",
 ]
 

@@ -25,7 +25,6 @@ _FEWEST_IDS: Final = 256
 _LEAST_CHANCE: Final = 8
 # Renumbering walks the whole model, so it waits until it frees this share of the slots.
 _LEAST_FREED: Final = 32
-_EXAMPLES_A_LOOK: Final = 8
 
 
 @final
@@ -40,8 +39,6 @@ class Recycler:
 
     def review(self, examples: i64) -> vec[i64] | None:
         """Follows each learned example. Gives up what was seen only once, or long ago."""
-        if examples % _EXAMPLES_A_LOOK:
-            return None
         vocabulary = self.vocabulary
         has_room, grown = vocabulary.has_room(), vocabulary.size - self.reviewed_size
         if (grown < _FEWEST_IDS) if has_room else (examples < self.next_review):

@@ -89,10 +89,7 @@ def end_of_any_string(data: bytes, at: i64) -> tuple[i64, bool]:
         at += first_flagged(stops)
         if data[at] != BACKSLASH:
             return at if data[at] == QUOTE else UNSURE, is_escaped
-        # If no four digits follow a `u`, msgspec refuses the string wherever it is taken to end.
-        while data[at] == BACKSLASH:
-            at += 6 if data[at + 1] == ord("u") else 2
-        is_escaped = True
+        at, is_escaped = at + 2, True
 
 
 # mypyc: inline

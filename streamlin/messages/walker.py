@@ -4,7 +4,6 @@
 from datetime import date
 from typing import Any, Final, NoReturn, final
 
-from librt.vecs import append, vec
 from mypy_extensions import i64, u64
 
 from streamlin.errors import BadMessageError, quoted
@@ -30,9 +29,6 @@ from streamlin.messages.times import spell_time
 
 _TOP: Final = -1
 _LONGEST_SPELLED_BITS: Final = 14_000  # Python refuses to write out a longer integer
-_SHORT_KEY: Final = 7
-_LONG_KEY: Final = 200
-_KEYS_REMEMBERED: Final = 4096
 
 
 @final
@@ -43,8 +39,6 @@ class Walker:
         self.deepest = depth
         self.most_features = features
         self._branches: i64 = 0
-        self._codes = vec[u64]()
-        self._places: dict[str, i64] = {}  # of a key's code
 
     def walk(self, x: object) -> bool:
         """Raises BadMessageError for an example beyond the limits, or of what JSON has not.
@@ -85,7 +79,7 @@ class Walker:
                 n += 1
             elif kind != OBJECT and n < len(codes) and not self.rules.any:
                 # A parser makes its keys anew for each example, and they may still be the same.
-                code = self._code_of(key)
+                code = key_code(ROOT, key) if isinstance(key, str) else object_code(key)
                 has_same_keys &= n < before and codes[n] == code and marks[n] == kind
                 codes[n], keys[n], marks[n], numbers[n], is_same = code, key, kind, number, False
                 n += 1
@@ -98,20 +92,6 @@ class Walker:
             tape.edition -= 1
             return is_same
         return False
-
-    def _code_of(self, key: object) -> u64:
-        """Python has hashed a key already, so a long one is found sooner than it is read."""
-        if not isinstance(key, str):
-            return object_code(key)
-        if not _SHORT_KEY < len(key) <= _LONG_KEY:
-            return key_code(ROOT, key)
-        if (place := self._places.get(key)) is not None:
-            return self._codes[place]
-        code = key_code(ROOT, key)
-        if len(self._codes) < _KEYS_REMEMBERED:
-            self._places[key] = len(self._codes)
-            self._codes = append(self._codes, code)
-        return code
 
     def _mapping(self, x: dict[object, object], code: u64, parent: i64, depth: i64) -> None:
         for key, value in x.items():

@@ -51,8 +51,6 @@ def _has_a_telling_brace(json: bytes) -> bool:
                 return True
         else:
             at += 8
-            while at + 24 < last and not _has_brace_in_32(json, at):
-                at += 32
     return last < 0 or _braces_at(json, last) != 0
 
 
@@ -60,12 +58,6 @@ def _has_a_telling_brace(json: bytes) -> bool:
 def _braces_at(json: bytes, at: i64) -> u64:
     chunk = read_u64_le(json, at) ^ _BRACES
     return (chunk - LOW_BITS) & (chunk ^ ALL_BITS) & HIGH_BITS
-
-
-# mypyc: inline
-def _has_brace_in_32(json: bytes, at: i64) -> bool:
-    first = _braces_at(json, at) | _braces_at(json, at + 8)
-    return first | _braces_at(json, at + 16) | _braces_at(json, at + 24) != 0
 
 
 def _is_telling(start: i64) -> bool:
