@@ -14,17 +14,21 @@ from streamlin.daemon.monitoring.server import serve
 from streamlin.daemon.service import Service
 from streamlin.errors import UserError
 from streamlin.settings import Settings
+from streamlin.transport.clients.fetch_session import FETCH_BYTES
 from streamlin.transport.patches.seams import check_seams
 
 log = logging.getLogger(__name__)
 
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_SPARE_HEAP_BYTES = 2**26
 
 
 def run_daemon(settings: Settings) -> None:
     configure_logging(settings.log)
     check_seams()
     _tune_interpreter()
+    _tune_allocator()
     disable_created_metrics()  # type: ignore[no-untyped-call]
     service = Service(settings)
 
@@ -59,9 +63,14 @@ def _tune_interpreter() -> None:
     # Collections need not walk what was imported. They must stay frequent, though: the client
     # leaves whole requests in reference cycles.
     gc.freeze()
-    # Once it has freed a block this large (up to 32 MiB), glibc reuses smaller ones, such as those
-    # of fetches, instead of having the kernel map and clear each anew.
-    bytes(31 * 2**20)
-    # It would also keep a heap for each thread, and none could reuse what another has freed.
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
+
+
+def _tune_allocator() -> None:
+    if not (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        return
+    # Blocks up to a fetch's size are reused, where the kernel would map and clear each anew. A
+    # large model's arrays get pages of their own, which puts each field in one cache line.
+    mallopt(_M_MMAP_THRESHOLD, FETCH_BYTES * 5 // 4)
+    mallopt(_M_TRIM_THRESHOLD, _SPARE_HEAP_BYTES)
+    # With a heap for each thread, none could reuse what another has freed.
+    mallopt(_M_ARENA_MAX, 1)

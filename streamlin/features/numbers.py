@@ -100,7 +100,7 @@ class Numbers:
         if self.vocabulary.kept_fields > FITS_IN_CACHE:
             touched = 0.0
             for i in range(count):
-                touched += cells[places[i]]
+                touched += scaling.touch(cells, places[i])
             self.touched = touched
         self.any_centred, self.any_gaps = scaling.scale_all(
             cells, places, raw, count, examples, is_narrow, values

@@ -31,7 +31,7 @@ HIGH: Final = 6
 _STORED: Final = 7
 _PER_DEVIATION: Final = 7  # 1 / √VARIANCE for a settled field, and otherwise 0
 _STRIDE: Final = 8
-# A large array's first cell is 40 bytes into a page, so this one begins a cache line.
+# An array that has pages of its own begins 40 bytes into one, so this cell begins a cache line.
 _FIRST: Final = 3
 
 CLIP: Final = 4.0
@@ -60,6 +60,12 @@ def with_room(cells: vec[float], fields: i64) -> vec[float]:
     while len(cells) < place_of(fields):
         cells = append(cells, 0.0)
     return cells
+
+
+# mypyc: inline
+def touch(cells: vec[float], at: i64) -> float:
+    """Loads both ends of a field's statistics, which span two lines in an array on the heap."""
+    return cells[at] * cells[at + _STRIDE - 1]
 
 
 def observe(

@@ -1,12 +1,16 @@
 # mypyc: compiled
 """A learner's numbers for each slot, kept side by side so that one cache line serves a feature."""
 
-from typing import final
+from typing import Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from streamlin.learn.arrays import State, pack_floats, unpack_floats
+from streamlin.learn.row import Row
+
+# With more cells than this, a row's weights are seldom in the processor's cache.
+_CELLS_IN_CACHE: Final = 1 << 18
 
 
 @final
@@ -18,11 +22,21 @@ class Table:
         self.initial = vec[float](initial.values())
         self.stride: i64 = len(initial)
         self.cells = vec[float]()
+        self.touched = 0.0  # only so that the compiler keeps the loads of `touch`
 
     def reserve(self, slots: i64) -> None:
         while len(self.cells) < slots * self.stride:
             for value in self.initial:
                 self.cells = append(self.cells, value)
+
+    def touch(self, row: Row) -> None:
+        """Loads the row's cells into the cache, as `Index.touch` does. They may span two lines."""
+        if len(self.cells) > _CELLS_IN_CACHE:
+            cells, stride, slots, touched = self.cells, self.stride, row.slots, 0.0
+            for i in range(row.plain):
+                at = slots[i] * stride
+                touched += cells[at] * cells[at + stride - 1]
+            self.touched = touched
 
     def keep_only(self, slots: vec[i64]) -> None:
         """Renumbers these slots, which ascend, from 0, and frees all others."""

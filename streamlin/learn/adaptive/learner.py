@@ -84,6 +84,7 @@ class Adaptive(Learner):
         return super().slot_bytes() + self.refinement.words.table.stride * 8
 
     def score(self, row: Row) -> float:
+        self.table.touch(row)
         cells, slots, values = self.table.cells, row.slots, row.values
         steady = steady_variance = bold = bold_variance = nimble = length = 0.0
         for i in range(row.plain):
