@@ -41,7 +41,7 @@ def test_a_list_on_the_first_line_is_one_more_line(write):
 
 def test_an_endless_line_is_refused(write, small_chunks, monkeypatch):
     small_chunks(100)
-    monkeypatch.setattr("streamlin.offline.input.byte_stream.LONGEST_LINE", 1000)
+    monkeypatch.setattr("streamlin.offline.input.text.LONGEST_LINE", 1000)
     with pytest.raises(UserError, match="line 2: the line is over"):
         list(blocks_of(write(b"{}\n" + b"x" * 5000, "data.jsonl")))
 

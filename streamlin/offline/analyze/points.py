@@ -12,8 +12,8 @@ from streamlin.errors import SettingsError, quoted
 from streamlin.features.naming import describe
 from streamlin.formats.file_decoder import FileDecoder
 from streamlin.offline.analyze.geometry import most_telling_pair
-from streamlin.offline.input.byte_stream import FileError, locate
 from streamlin.offline.input.data_file import DataFile, nothing_to_learn
+from streamlin.offline.input.file_error import FileError, locate
 from streamlin.offline.input.message_batch import BadRow, BadRows
 from streamlin.settings import LearningSettings, PerceptronSettings
 

@@ -15,8 +15,8 @@ from streamlin.engine.scoring.tallies import Tallies
 from streamlin.formats.file_decoder import FileDecoder
 from streamlin.offline.evaluate.figures import figures_of
 from streamlin.offline.evaluate.rehearsal import Rehearsal
-from streamlin.offline.input.byte_stream import locate
 from streamlin.offline.input.data_file import DataFile, nothing_to_learn
+from streamlin.offline.input.file_error import locate
 from streamlin.offline.input.message_batch import BadRow, BadRows
 
 # Small steps stay in the processor's cache, and let Ctrl-C through.

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from streamlin.offline.input.byte_stream import ByteStream, Chunk, FileError
+from streamlin.offline.input.byte_stream import ByteStream
+from streamlin.offline.input.file_error import FileError
+from streamlin.offline.input.text import Chunk
 
 PREFIX = "river:"
 # Those that need no download.

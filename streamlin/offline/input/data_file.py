@@ -8,16 +8,12 @@ from importlib import import_module
 from itertools import chain
 
 from streamlin.offline.input import bundled, recognition
-from streamlin.offline.input.byte_stream import (
-    STANDARD_INPUT,
-    ByteStream,
-    FileError,
-    reading,
-    text_pieces,
-)
+from streamlin.offline.input.byte_stream import STANDARD_INPUT, ByteStream
+from streamlin.offline.input.file_error import FileError, reading
 from streamlin.offline.input.message_batch import BadRows, MessageBatch, Warn
 from streamlin.offline.input.options import FileOptions
 from streamlin.offline.input.request import Request
+from streamlin.offline.input.text import text_pieces
 from streamlin.offline.input.wrappers import Unwrapped
 from streamlin.settings import LearningSettings
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from streamlin.engine.records import Record, Source
-from streamlin.offline.input.byte_stream import locate
+from streamlin.offline.input.file_error import locate
 from streamlin.offline.input.lines import records_of
 
 Warn = Callable[[str], None]

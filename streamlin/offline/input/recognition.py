@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Literal
 
-from streamlin.offline.input.byte_stream import FileError
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.options import FileOptions
 
 BinaryFormat = Literal["Parquet", "Arrow", "Avro", "Excel"]

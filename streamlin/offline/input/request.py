@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from streamlin.offline.input.byte_stream import locate
+from streamlin.offline.input.file_error import locate
 from streamlin.offline.input.message_batch import Warn
 from streamlin.offline.input.options import FileOptions
 from streamlin.settings import LearningSettings

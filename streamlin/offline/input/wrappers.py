@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from streamlin.errors import quoted
-from streamlin.offline.input.byte_stream import FileError, reading
+from streamlin.offline.input.file_error import FileError, reading
 
 MOST_WRAPPERS = 4
 _COMPRESSIONS = {

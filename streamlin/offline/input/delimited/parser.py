@@ -11,7 +11,7 @@ import pyarrow.csv
 from streamlin.offline.input.delimited.quoting import Dialect, Lines
 from streamlin.offline.input.message_batch import BadRow
 from streamlin.offline.input.table.cells import present, trimmed
-from streamlin.offline.input.table.columns import MISSING_NUMBER
+from streamlin.offline.input.table.kinds import MISSING_NUMBER
 from streamlin.offline.input.table.rows import Rows
 
 # A quote that is still open after this many bytes is taken for a mistake.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
-from streamlin.offline.input.byte_stream import LONGEST_LINE
+from streamlin.offline.input.text import LONGEST_LINE
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 

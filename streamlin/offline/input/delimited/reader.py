@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from streamlin.offline.input.byte_stream import Chunk, decoded, opening_lines, whole_lines
 from streamlin.offline.input.delimited.dialect import find_dialect, without_idle_quotes
 from streamlin.offline.input.delimited.parser import RowParser
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.layout import find_layout
 from streamlin.offline.input.table.rows import Rows, Table
+from streamlin.offline.input.text import Chunk, decoded, opening_lines, whole_lines
 
 
 def read(pieces: Iterator[bytes], request: Request) -> Table:

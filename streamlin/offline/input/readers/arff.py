@@ -14,11 +14,12 @@ import pyarrow as pa
 from river.stream import iter_arff
 
 from streamlin.errors import quoted
-from streamlin.offline.input.byte_stream import FileError, decoded, whole_lines
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.message_batch import BadRow, MessageBatch
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.header import Roles, assign_roles
 from streamlin.offline.input.table.rows import Rows, Table, in_batches
+from streamlin.offline.input.text import decoded, whole_lines
 
 _WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}]+"""
 _ATTRIBUTE = re.compile(

@@ -15,7 +15,7 @@ import numpy as np
 from streamlin.formats import values
 from streamlin.formats.binary.avro_schema import avro_transcoder
 from streamlin.formats.registry.schema import Schema
-from streamlin.offline.input.byte_stream import FileError, reading
+from streamlin.offline.input.file_error import FileError, reading
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.readers.typed import column_of
 from streamlin.offline.input.request import Request

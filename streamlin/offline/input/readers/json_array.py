@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from streamlin.offline.input.byte_stream import LONGEST_LINE, FileError, not_utf8
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.request import Request
+from streamlin.offline.input.text import LONGEST_LINE, not_utf8
 
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]\ufeff]++|(?://|```)[^\n]*+\n|```\s*\Z)*+")
 _COMMENT = re.compile(r"//.*")

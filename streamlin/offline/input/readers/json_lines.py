@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from streamlin.offline.input.byte_stream import whole_lines
 from streamlin.offline.input.lines import filled_lines
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.request import Request
+from streamlin.offline.input.text import whole_lines
 
 
 def read(pieces: Iterator[bytes], request: Request) -> Iterator[MessageBatch]:

@@ -8,11 +8,11 @@ import msgspec
 from river.stream import iter_libsvm
 
 from streamlin.errors import quoted
-from streamlin.offline.input.byte_stream import whole_lines
 from streamlin.offline.input.lines import filled_lines
 from streamlin.offline.input.message_batch import BadRow, MessageBatch
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.labels import LabelSpelling
+from streamlin.offline.input.text import whole_lines
 
 
 def read(pieces: Iterator[bytes], request: Request) -> Iterator[MessageBatch]:

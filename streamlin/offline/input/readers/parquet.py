@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pyarrow.parquet
 
-from streamlin.offline.input.byte_stream import reading
+from streamlin.offline.input.file_error import reading
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.readers.typed import from_batches
 from streamlin.offline.input.request import Request

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from streamlin.offline.input.byte_stream import check_line_length
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.request import Request
+from streamlin.offline.input.text import check_line_length
 
 _LINE = re.compile(rb"((?:\0.{4}|(?!\0))[^\n]*+)\n", re.DOTALL)
 

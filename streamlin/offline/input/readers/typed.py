@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from streamlin.formats.values import to_json
-from streamlin.offline.input.byte_stream import reading
+from streamlin.offline.input.file_error import reading
 from streamlin.offline.input.message_batch import MessageBatch
 from streamlin.offline.input.table.cells import as_text, cast_or, replaced, trimmed
 from streamlin.offline.input.table.rows import Rows, Table, batch_rows

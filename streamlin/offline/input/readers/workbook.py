@@ -24,7 +24,7 @@ from python_calamine import (
 
 from streamlin.errors import quoted
 from streamlin.features.strings import spell
-from streamlin.offline.input.byte_stream import FileError, reading
+from streamlin.offline.input.file_error import FileError, reading
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.cells import cast_or, trimmed
 from streamlin.offline.input.table.layout import SAMPLE_ROWS, SampleRow, find_layout, has_cell

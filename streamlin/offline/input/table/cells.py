@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from streamlin.features.strings import spell
-from streamlin.offline.input.table.markers import holds_any
 
 
 def spellings(*words: str) -> list[bytes]:
@@ -41,10 +40,8 @@ def as_text(values: pa.Array) -> pa.Array:
 
 def without(cells: pa.Array, markers: list[bytes]) -> pa.Array:
     """Makes the markers null."""
-    text, bounds = stored(cells)
-    if not holds_any(text.tobytes(), bounds.tobytes(), markers):
-        return cells
-    return pc.if_else(among(cells, markers), pa.scalar(None, pa.string()), cells)
+    found = among(cells, markers)
+    return pc.if_else(found, pa.scalar(None, pa.string()), cells) if found.true_count else cells
 
 
 def matching(cells: pa.Array, pattern: str) -> np.ndarray:

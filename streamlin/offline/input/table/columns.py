@@ -1,47 +1,31 @@
 """Gives each column one type, from the first values that it has, and converts its cells."""
 
-import unicodedata
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from streamlin.errors import quoted
-from streamlin.offline.input.byte_stream import FileError
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.message_batch import BadRow
 from streamlin.offline.input.request import Request
-from streamlin.offline.input.table import dates, numerals
+from streamlin.offline.input.table import dates, kinds, numerals
 from streamlin.offline.input.table.cells import (
-    all_match,
-    among,
     as_text,
     bytes_beyond,
     matching,
     present,
-    spellings,
     without,
 )
+from streamlin.offline.input.table.kinds import MISSING, MISSING_NUMBER, PROBES, Kind
 from streamlin.offline.input.table.numerals import MARKS, Mark
 
-Kind = Literal["number", "boolean", "text"]
-
-MISSING_WORDS = ("", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", r"\N")
-_MISSING = spellings(*MISSING_WORDS)
-# Among words these could be categories.
-MISSING_NUMBER = spellings(*MISSING_WORDS, "None", "-", "--", ".", "missing")
-_BOOLEANS = spellings("true", "false")
 # A column of numbers may have this share of other values, or one; their rows are refused.
 _STRAY_SHARE = 0.1
 # So many strays in one block, beyond that share, mean that the column has changed.
 _MANY_STRAYS = 20
-_SHORTEST_HEX_ID = 6
-# 192.168.100.200 would pass for a number with thousands marks.
-_ADDRESS = r"[12]?\d?\d(?:\.[12]?\d?\d){3}"
 _WHOLE = b"0123456789-"
-# A column that is text in so many evenly spread cells is not searched for numbers.
-_PROBES = 64
 _TURNED_NUMERIC = (
     "began as text, and from about here holds numbers, which are passed on as text. "
     "If it is numeric, give --numeric"
@@ -88,11 +72,11 @@ class Column:
             return
         if self._kind is None:
             self._kind = self._find_kind(cells)
-        elif self._may_turn_numeric and self._looks_numeric(cells, 1 - _STRAY_SHARE):
+        elif self._may_turn_numeric and kinds.looks_numeric(cells, 1 - _STRAY_SHARE):
             self._may_turn_numeric = False
             self._warn(0, _TURNED_NUMERIC)
         if self._kind != "number":
-            self._cells = without(cells, _MISSING)
+            self._cells = without(cells, MISSING)
             return
         if (plain := self._plain(cells)) is None:
             cells = without(cells, MISSING_NUMBER)
@@ -132,21 +116,23 @@ class Column:
         filled = without(cells, MISSING_NUMBER).drop_null()
         if not len(filled):
             return None
-        if among(filled, _BOOLEANS).false_count == 0:
+        if kinds.are_booleans(filled).false_count == 0:
             return "boolean"
         if self._find_dates(filled) or self._context.is_typed:
             return "text"
-        if _are_hex_ids(filled) or all_match(filled[:_PROBES], _ADDRESS):
+        if kinds.holds_codes(filled):
             return "text"
         # A few cells usually show the mark, which opens the fast way for all the rest.
-        self._find_mark(filled[:_PROBES], min(len(filled), _PROBES))
+        self._find_mark(filled[:PROBES], min(len(filled), PROBES))
         if self._plain(filled) is not None:
             return "number"
-        if self._looks_numeric(filled, 0.25):
+        if kinds.looks_numeric(filled, 0.25):
             return self._weigh_numbers(without(cells, MISSING_NUMBER))
         # Text with digits in it is codes, among which plain numbers are no surprise.
-        self._may_turn_numeric = not matching(filled[:_PROBES], r".*\d.*").any()
-        self._note_near_twins(cells)
+        self._may_turn_numeric = not matching(filled[:PROBES], r".*\d.*").any()
+        if twins := kinds.near_twins(cells):
+            cause = f"has both {quoted(twins[0])} and {quoted(twins[1])}, which count as different"
+            self._warn(pc.index(cells, twins[1]).as_py(), cause)
         return "text"
 
     def _find_dates(self, filled: pa.Array) -> bool:
@@ -161,20 +147,10 @@ class Column:
             )
         return bool(patterns)
 
-    def _looks_numeric(self, cells: pa.Array, share: float) -> bool:
-        probes = without(cells[:: 1 + len(cells) // _PROBES], _MISSING).drop_null()
-        if not matching(probes, r".*\p{Nd}.*").any():
-            return False
-        return bool(self._are_numbers(probes).sum() >= share * len(probes))
-
-    def _are_numbers(self, cells: pa.Array) -> np.ndarray:
-        tidied = numerals.tidy(cells, numerals.shared_unit(cells.drop_null()))
-        return max((numerals.are_numbers(tidied, mark) for mark in MARKS), key=np.sum)
-
     def _weigh_numbers(self, cells: pa.Array) -> Kind:
         if matching(cells, numerals.PADDED_CODE).any():
             return "text"
-        numbers = self._are_numbers(cells)
+        numbers = kinds.are_numbers(cells)
         strays = np.flatnonzero(present(cells) & ~numbers)
         if len(strays) <= _STRAY_SHARE * numbers.sum() or len(strays) == 1 < numbers.sum() - 1:
             return "number"
@@ -186,20 +162,6 @@ class Column:
                 "To refuse those rows instead, give --numeric",
             )
         return "text"
-
-    def _note_near_twins(self, cells: pa.Array) -> None:
-        distinct = pc.unique(cells)
-        seen: dict[str, str] = {}
-        for value in distinct.to_pylist() if len(distinct) <= _PROBES else ():
-            twin = seen.setdefault(
-                unicodedata.normalize("NFKC", value).casefold().strip("."), value
-            )
-            if twin != value:
-                self._warn(
-                    pc.index(cells, value).as_py(),
-                    f"has both {quoted(twin)} and {quoted(value)}, which count as different",
-                )
-                return
 
     def _find_mark(self, cells: pa.Array, at_least: int) -> None:
         """Takes the mark under which more cells are numbers, if `at_least` that many are."""
@@ -261,17 +223,7 @@ class Column:
 
 def _as_booleans(cells: pa.Array) -> pa.Array:
     """Among other words they stay text, spelled as the category that a boolean becomes."""
-    are_booleans = among(cells, _BOOLEANS)
+    are_booleans = kinds.are_booleans(cells)
     if are_booleans.false_count == cells.null_count:
         return cells.cast(pa.bool_())
     return pc.if_else(are_booleans, pc.ascii_lower(cells), cells)
-
-
-def _are_hex_ids(cells: pa.Array) -> bool:
-    """Some of them, such as 12345678 and 1234e567, would pass for numbers."""
-    width = len(cells[0].as_py())
-    return (
-        _SHORTEST_HEX_ID <= width <= 128
-        and all(all_match(part, f"[0-9a-fA-F]{{{width}}}") for part in (cells[:_PROBES], cells))
-        and not all_match(cells, r"\d+")
-    )

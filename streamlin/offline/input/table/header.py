@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from streamlin.errors import quoted
 from streamlin.features.field_lists import unknown_fields
-from streamlin.offline.input.byte_stream import FileError
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.layout import is_numeral
 from streamlin.offline.input.table.rows import Table

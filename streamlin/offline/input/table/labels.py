@@ -2,7 +2,7 @@
 
 import re
 
-from streamlin.offline.input.table.columns import MISSING_WORDS
+from streamlin.offline.input.table.kinds import MISSING_WORDS
 from streamlin.offline.input.table.numerals import MARKS, Mark
 from streamlin.settings import LearningSettings
 

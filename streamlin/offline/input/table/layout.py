@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from streamlin.offline.input.byte_stream import FileError
+from streamlin.offline.input.file_error import FileError
 from streamlin.offline.input.request import Request
 
 SAMPLE_ROWS = 200

@@ -13,8 +13,9 @@ from streamlin.offline.input.message_batch import BadRow, MessageBatch
 from streamlin.offline.input.request import Request
 from streamlin.offline.input.table.batch import Cells, TableBatch
 from streamlin.offline.input.table.cells import among, as_text, spellings, without
-from streamlin.offline.input.table.columns import Column, Context, Kind
+from streamlin.offline.input.table.columns import Column, Context
 from streamlin.offline.input.table.header import assign_roles
+from streamlin.offline.input.table.kinds import Kind
 from streamlin.offline.input.table.labels import LabelSpelling
 from streamlin.offline.input.table.rows import Rows, Table
 
