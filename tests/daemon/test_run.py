@@ -8,6 +8,7 @@ from collections import Counter
 
 import pytest
 
+from streamlin.daemon.recovery.stored import rollback_points
 from streamlin.demo.workspace import LOOPBACK, free_port
 from streamlin.state.export import write_model
 from tests.daemon.helpers import examples, run_until, undisturbed
@@ -160,3 +161,14 @@ def test_a_misspelt_field_is_remarked_on(app):
     assert daemon.stop() == 0
     [remark] = [line for line in daemon.log.splitlines() if "no feature is called" in line]
     assert "features.ignore has 'knid'" in remark
+
+
+def test_a_young_model_is_saved_before_the_interval_ends(app):
+    app.send(examples(50))
+    daemon = app.start(state__snapshot_interval="60s")
+    run_until(daemon, 50)
+    daemon.wait_until(
+        lambda: daemon.metrics().total("streamlin_unsnapshotted_records") == 0, "a snapshot"
+    )
+    # A snapshot that ends an interval would also have left a rollback point.
+    assert all(point.labels == 0 for point in rollback_points(app.settings()))

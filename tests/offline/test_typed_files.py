@@ -3,6 +3,7 @@
 import io
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 from uuid import UUID
 
 import openpyxl
@@ -150,3 +151,13 @@ def test_a_sheet_can_be_named(read):
         read(content, sheet="Third")
     with pytest.raises(UserError, match="it is empty"):
         read(content, sheet="Empty")
+
+
+@pytest.mark.parametrize("suffix", ["xls", "xlsb", "ods"])
+def test_every_kind_of_workbook_gives_the_same_messages(read, suffix):
+    """The samples were written by xlwt, pyxlsbwriter and odfpy."""
+    content = (Path(__file__).parent / "workbooks" / f"rows.{suffix}").read_bytes()
+    assert read(content, "data").messages == [
+        {"x": {"amount": 1234.5, "job": "café", "member": True, "day": "2024-01-31"}, "y": 1},
+        {"x": {"amount": -3, "job": None, "member": False, "day": "2024-02-01"}, "y": 0},
+    ]
