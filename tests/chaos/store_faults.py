@@ -59,7 +59,7 @@ def roll_back(trial, while_running):
         _kill_all(trial)
         time.sleep(3)  # until the group has dropped them
     trial.rollbacks.append(point)
-    assert trial.start_command("rollback", "--to", point).wait() == 0
+    assert trial.run_command("rollback", "--to", point) == 0
 
 
 def reshard(trial, shards, trap=None):
@@ -69,9 +69,9 @@ def reshard(trial, shards, trap=None):
     if trap:
         time.sleep(3)
         trial.set_trap(trap, "kill")
-        assert trial.start_command("reshard", "--shards", shards).wait() == -signal.SIGKILL
+        assert trial.run_command("reshard", "--shards", shards) == -signal.SIGKILL
     time.sleep(3)  # until the group has dropped them
-    assert trial.start_command("reshard", "--shards", shards).wait() == 0
+    assert trial.run_command("reshard", "--shards", shards) == 0
     trial.shards = shards
 
 

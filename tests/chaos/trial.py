@@ -83,12 +83,18 @@ class Trial:
         self.copies.append(self._resources.enter_context(copy))
         return copy
 
-    def start_command(self, *arguments):
-        """Starts another command than `run`, which falls into the same traps."""
+    def run_command(self, *arguments):
+        """Returns the exit status of another command than `run`. It falls into the same traps."""
         command = [*_LAUNCHER, *map(str, arguments), "--brokers", self.cluster.address("DAEMON")]
-        process = subprocess.Popen(command, env=os.environ | self._environment())
-        self._resources.callback(process.kill)
-        return process
+        ended = subprocess.run(
+            command,
+            env=os.environ | self._environment(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        print(ended.stdout)
+        return ended.returncode
 
     def replenish(self):
         """Start copies until there are as many as there should be, and see every shard work."""

@@ -3,17 +3,13 @@
 import math
 from pathlib import Path
 from statistics import fmean, geometric_mean
-from typing import Any
 
 import cyclopts
-import msgspec
 
+from benchmarks.quality.ours import published
 from benchmarks.quality.regression.peers import run_peers
 from benchmarks.quality.regression.sets import Rows, load_sets
 from benchmarks.report import table
-from streamlin.engine.assemble import build_engine
-from streamlin.engine.prediction_sink import KeptPredictions
-from streamlin.engine.records import Record, Source
 from streamlin.settings import LearningSettings
 
 HEADER = ["set", "rows", "MAE", "best peer", "ratio", "covered by 90%"]
@@ -28,7 +24,7 @@ def main(*, data: Path | None = None) -> None:
     """
     lines, ratios = [], []
     for name, rows in load_sets(data):
-        answers = run_streamlin(rows)
+        answers = published(rows, LearningSettings(task="regression", interval=0.9))
         ours = mean_error([answer["prediction"] for answer in answers], rows)
         covered = fmean(a["low"] <= y <= a["high"] for a, (_, y) in zip(answers, rows, strict=True))
         least, peer = min((mean_error(each, rows), peer) for peer, each in run_peers(rows).items())
@@ -37,20 +33,6 @@ def main(*, data: Path | None = None) -> None:
         lines.append([name, f"{len(rows):,}", *figures])
     summary = f"MAE: geometric mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}."
     table("Served numbers against the best of 16 peers", HEADER, lines, summary)
-
-
-def run_streamlin(rows: Rows) -> list[dict[str, Any]]:
-    """The records that the daemon would publish, with the default panel."""
-    engine = build_engine(LearningSettings(task="regression", interval=0.9))
-    source = Source("examples", 0)
-    records = [
-        Record(source, offset, 0, None, msgspec.json.encode({"x": x, "y": y}))
-        for offset, (x, y) in enumerate(rows)
-    ]
-    output = engine.process(records, 0, answers := KeptPredictions())
-    if output.rejections:
-        raise SystemExit(f"streamlin refused an example: {output.rejections[0].detail}")
-    return [msgspec.json.decode(line) for line in answers.predictions]
 
 
 def mean_error(predictions: list[float], rows: Rows) -> float:
