@@ -1,5 +1,5 @@
-# Any Debian image whose python3 is 3.11 or later and has venv and the C headers.
-ARG BASE_IMAGE=docker.io/library/python:3.11.14-slim-bookworm
+# Any Debian image whose python3 is 3.14 and has venv and the C headers.
+ARG BASE_IMAGE=docker.io/library/python:3.14.8-slim-trixie
 
 FROM ${BASE_IMAGE} AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev tini

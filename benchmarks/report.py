@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
 import psutil
 
@@ -20,14 +19,13 @@ import streamlin
 from streamlin.demo.java import KAFKA_VERSION
 from streamlin.engine import records
 
-T = TypeVar("T")
 NOT_RUN = "not run"
 MEGABYTE = 1e6
 #: The headings of the cells that `at_least`, `at_most` and `untargeted` give, after the first.
 JUDGED = ("target", "met")
 
 
-def take_turns(runs: Mapping[str, Callable[[], T]], repeats: int) -> dict[str, list[T]]:
+def take_turns[T](runs: Mapping[str, Callable[[], T]], repeats: int) -> dict[str, list[T]]:
     """Every run's results. The order is reversed in every other turn."""
     results: dict[str, list[T]] = {name: [] for name in runs}
     for turn in range(repeats):

@@ -47,7 +47,7 @@ class ConfigFlags:
     state_dir: Path | None = None
     """Where examples that wait for labels are cached on disk. Default: the user's cache."""
 
-    def settings(self) -> "Settings":
+    def settings(self) -> Settings:
         # Imported here, so that --help does not wait for pydantic.
         from streamlin.cli.configuration import load_settings
 

@@ -46,7 +46,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], digits: s
 
 
 @contextmanager
-def progress(source: "ByteStream | None" = None) -> Iterator[Callable[[str], None]]:
+def progress(source: ByteStream | None = None) -> Iterator[Callable[[str], None]]:
     """A bar on standard error, if that is a terminal. Call the result with what is going on."""
     if not sys.stderr.isatty():
         yield lambda _: None

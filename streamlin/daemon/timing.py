@@ -4,9 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 # Shards compute in turn. Many threads that all want the interpreter lock would burn time on it,
 # and starve those that serve the network.
@@ -18,7 +15,7 @@ def wall_time() -> int:
     return time.time_ns() // 1_000_000
 
 
-def in_background(work: Callable[[], Result]) -> Future[Result]:
+def in_background[Result](work: Callable[[], Result]) -> Future[Result]:
     """Unlike an executor's thread, this one cannot hold up the end of the process."""
     future: Future[Result] = Future()
 

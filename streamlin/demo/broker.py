@@ -40,7 +40,7 @@ class Node:
     clients through a proxy.
     """
 
-    def __init__(self, cluster: "LocalKafka", node_id: int, ports: dict[str, int]) -> None:
+    def __init__(self, cluster: LocalKafka, node_id: int, ports: dict[str, int]) -> None:
         self.id = node_id
         self.ports = ports
         self.advertised_ports = dict(ports)

@@ -59,7 +59,7 @@ class Record:
             return True
         return 0 < self.timestamp < source.predict_from_time
 
-    def as_received(self) -> "Record":
+    def as_received(self) -> Record:
         """The record with the bytes that its producer wrote, which a dead letter must keep."""
         original = self.original
         return self if original is None else original

@@ -36,7 +36,7 @@ class Names:
             self.starts, _ = pop(self.starts)
         self.text.truncate(self.starts[count])
 
-    def only(self, kept: vec[i64]) -> "Names":
+    def only(self, kept: vec[i64]) -> Names:
         names = Names()
         for n in kept:
             self._copy(n, names.text)

@@ -112,7 +112,7 @@ class Decoder:
         except BadMessageError as error:
             if framed is not key:
                 raise BadMessageError(error.reason, f"in the key: {error}") from None
-        except (DecodeError, UnicodeError, RecursionError):
+        except DecodeError, UnicodeError, RecursionError:
             pass
         return key
 

@@ -127,7 +127,7 @@ def _to_weight(value: Any) -> float:
         return 1.0
     try:
         weight = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         weight = -1.0
     if isinstance(value, bool) or not 0.0 <= weight <= HEAVIEST:
         raise BadMessageError("bad_weight", f"weight {quoted(value)} is not a number from 0 to 1e6")

@@ -28,7 +28,7 @@ def parse_time(value: object) -> tuple[int, int]:
             seconds = epoch_seconds(float(value))
             if seconds >= 0:
                 return math.floor(seconds * 1000 + 0.5), 0
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise BadMessageError(
         "bad_time", f"time {quoted(value)} is neither ISO 8601 nor an epoch time; see --time"

@@ -28,7 +28,7 @@ def check_can_plot(path: Path) -> None:
 
 
 @contextmanager
-def figure(path: Path, width: float, height: float) -> Iterator["Figure"]:
+def figure(path: Path, width: float, height: float) -> Iterator[Figure]:
     """Saved when the block ends."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure

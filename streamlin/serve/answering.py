@@ -52,7 +52,7 @@ class Answerer:
     def _messages_in(self, body: bytes) -> list[bytes]:
         try:
             return [bytes(message) for message in _split_list(body)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             # The daemon's decoder says what is wrong, or takes the bare NaN that Python writes.
             messages = decode_json(body, self._depth + 1)
             assert isinstance(messages, list)

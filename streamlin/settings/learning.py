@@ -97,7 +97,7 @@ class LearningSettings(Section):
         is_two = len(self.classes) in (0, 2) and not self.retired_classes
         return is_two and self.task == "classification"
 
-    def learning(self) -> "LearningSettings":
+    def learning(self) -> LearningSettings:
         """These settings without what a subclass adds."""
         return LearningSettings(
             **{key: getattr(self, key) for key in LearningSettings.model_fields}

@@ -4,11 +4,10 @@ The layout is `STREAMLIN`, a version byte, one Zstandard frame that holds one Me
 the CRC-32C of all that in four little-endian bytes.
 """
 
-import io
 from collections.abc import Iterator
+from compression import zstd
 from typing import Any, Final
 
-import zstandard
 from crc32c import crc32c
 from msgspec import DecodeError, msgpack
 
@@ -57,23 +56,22 @@ def decode(data: bytes, max_bytes: int = MAX_BYTES) -> State:
         raise CorruptStateError("the stored state is damaged: its checksum does not match")
     if data[len(MAGIC)] > VERSION:
         raise NewerStateError(data[len(MAGIC)])
-    source = io.BytesIO(data)
-    source.seek(len(MAGIC) + 1)
-    packed = bytearray()
+    frame, packed = zstd.ZstdDecompressor(), bytearray()
     try:
-        for piece in zstandard.ZstdDecompressor().read_to_iter(source, write_size=_PIECE_BYTES):
-            packed += piece
-            if len(packed) > max_bytes:
-                raise CorruptStateError(f"the stored state is larger than {max_bytes} bytes")
+        packed += frame.decompress(view[len(MAGIC) + 1 : -4], _PIECE_BYTES)
+        while not (frame.eof or frame.needs_input or len(packed) > max_bytes):
+            packed += frame.decompress(b"", _PIECE_BYTES)
+        if len(packed) > max_bytes:
+            raise CorruptStateError(f"the stored state is larger than {max_bytes} bytes")
         state = msgpack.decode(packed, type=State)
-    except (zstandard.ZstdError, DecodeError, ValueError, TypeError, RecursionError) as error:
+    except (zstd.ZstdError, DecodeError, ValueError, TypeError, RecursionError) as error:
         raise CorruptStateError(f"the stored state is damaged: {error}") from None
     return brought_forward(state, data[len(MAGIC)])
 
 
 def _compressed(state: State) -> Iterator[bytes]:
     yield MAGIC + bytes([VERSION])
-    compressor = zstandard.ZstdCompressor(level=1).compressobj()
+    compressor = zstd.ZstdCompressor(level=1)
     for piece in _packed(state):
         if compressed := compressor.compress(piece):
             yield compressed

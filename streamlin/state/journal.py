@@ -4,7 +4,7 @@ A value is a version byte, a MessagePack map, and the CRC-32C of both in four li
 A chunk's value is simply a stretch of `codec` bytes. Later releases may add fields with defaults.
 """
 
-from typing import Final, TypeVar
+from typing import Final
 
 from crc32c import crc32c
 from msgspec import DecodeError, Struct, field, msgpack
@@ -110,9 +110,6 @@ class Settled(Struct):
     start: int  # none of the store's records is before this offset
 
 
-Stored = TypeVar("Stored", Entry, Manifest, Request, Settled)
-
-
 def chunk_key(owner: str | int, index: int) -> bytes:
     """The owner is a snapshot's id, or a rollback point's slot."""
     return CHUNK_PREFIX + f"{owner} {index}".encode()
@@ -123,7 +120,9 @@ def pack(record: Entry | Manifest | Request | Settled) -> bytes:
     return body + crc32c(body).to_bytes(4, "little")
 
 
-def unpack(value: bytes | None, kind: type[Stored]) -> Stored:
+def unpack[Stored: (Entry, Manifest, Request, Settled)](
+    value: bytes | None, kind: type[Stored]
+) -> Stored:
     if not value or len(value) < 5 or crc32c(value[:-4]) != int.from_bytes(value[-4:], "little"):
         raise CorruptStateError("a journal record is damaged: its checksum does not match")
     if value[0] > VERSION:

@@ -46,7 +46,7 @@ def _milliseconds(text: str) -> float:
         return (time.time() - ago.total_seconds()) * 1000
     try:
         return round(datetime.fromisoformat(text).timestamp() * 1000)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UserError(
             f"{quoted(text)} is not a rollback point (streamlin inspect --snapshots lists them), "
             "a time such as 2030-01-31T09:30Z, or an age such as 15m"

@@ -49,7 +49,7 @@ class StateDir:
                 self._claim = self._claim_directory()
             return Path(self._claim.lock_file).with_name(f"shard-{shard}")
 
-    def _claim_directory(self) -> "BaseFileLock":
+    def _claim_directory(self) -> BaseFileLock:
         root = root_of(self._root)
         root.mkdir(parents=True, exist_ok=True)
         left = root.glob(f"{self._application}.{'?' * 2 * _TOKEN_BYTES}{_SUFFIX}")
@@ -73,7 +73,7 @@ def root_of(setting: Path | None) -> Path:
     return setting or user_cache_path("streamlin") / "state"
 
 
-def _try_to_claim(directory: Path) -> "BaseFileLock | None":
+def _try_to_claim(directory: Path) -> BaseFileLock | None:
     from filelock import FileLock, Timeout
 
     directory.mkdir(mode=0o700, exist_ok=True)
@@ -85,7 +85,7 @@ def _try_to_claim(directory: Path) -> "BaseFileLock | None":
     return lock
 
 
-def _delete(claim: "BaseFileLock") -> None:
+def _delete(claim: BaseFileLock) -> None:
     """Renames the directory first, so that no process claims one that is half deleted."""
     directory = Path(claim.lock_file).parent
     with suppress(OSError):

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 _QUIET_SECONDS = 4.0
 _REMINDER_SECONDS = 15.0
 _numbers = itertools.count()
-_under_way: dict[int, "Wait"] = {}
+_under_way: dict[int, Wait] = {}
 
 
 class Wait:

@@ -142,7 +142,7 @@ def test_damage_is_refused_cleanly_and_what_the_library_refuses_is_not_read():
         data = damaged(fill(kind(), draw, depth=1).SerializeToString(), draw)
         try:
             json.loads(ours.to_json(FIRST + data, 0))
-        except (BadMessageError, UnicodeDecodeError):
+        except BadMessageError, UnicodeDecodeError:
             refused += 1
             continue
         try:

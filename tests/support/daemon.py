@@ -65,7 +65,7 @@ class Daemon:
             connection.request("GET", path)
             response = connection.getresponse()
             return response.status, response.read().decode()
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             return None, ""
         finally:
             connection.close()

@@ -18,7 +18,7 @@ def unpack_release(directory):
     archive = subprocess.run(command, capture_output=True, check=False)
     assert archive.returncode == 0, f"the clone lacks commit {RELEASE_COMMIT}: fetch its history"
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(directory, filter="data")
+        files.extractall(directory)
     return {"PYTHONPATH": str(directory)}
 
 

@@ -107,5 +107,5 @@ def _as_letter(record: Record) -> Letter | None:
             headers[:start],
             b"truncated" in why,
         )
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None

@@ -118,7 +118,7 @@ def analyze(
             terminal.say(line)
 
 
-def _present(result: "Analysis", examples: int, scaled: bool) -> None:
+def _present(result: Analysis, examples: int, scaled: bool) -> None:
     run = result.perceptron
     outcome = "converged" if run.converged else "not converged"
     rows = [("radius R", f"{result.radius:.6g}", "the greatest length of (x, 1)")]

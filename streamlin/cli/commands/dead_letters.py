@@ -61,7 +61,7 @@ def dead_letters(
         terminal.say(f"{settings.name} has no dead letters{f' for {reason}' if reason else ''}.")
 
 
-def _show_groups(groups: list["Group"]) -> None:
+def _show_groups(groups: list[Group]) -> None:
     rows = [(group.reason, group.count, group.replayed) for group in groups]
     terminal.print_table(["reason", "dead letters", "replayed"], rows)
     for group in groups:
@@ -80,7 +80,7 @@ def _show_groups(groups: list["Group"]) -> None:
         )
 
 
-def _show_outcome(outcome: "Outcome") -> None:
+def _show_outcome(outcome: Outcome) -> None:
     counts = ", ".join(f"{count:,} {reason}" for reason, count in outcome.by_reason.items())
     terminal.say(f"Sent to {outcome.topic}: {counts or 'nothing'}.")
     if outcome.already_replayed:

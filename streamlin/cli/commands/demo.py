@@ -57,7 +57,7 @@ def demo(
             keep_running(session.check)
 
 
-def _show_live(console: Console, session: "Session", addresses: dict[str, str]) -> "Frame":
+def _show_live(console: Console, session: Session, addresses: dict[str, str]) -> Frame:
     from streamlin.cli.views import demo as view
 
     with Live(console=console, auto_refresh=False) as live:
@@ -66,7 +66,7 @@ def _show_live(console: Console, session: "Session", addresses: dict[str, str]) 
     return frame
 
 
-def _show_lines(console: Console, session: "Session", addresses: dict[str, str]) -> "Frame":
+def _show_lines(console: Console, session: Session, addresses: dict[str, str]) -> Frame:
     from streamlin.cli.views import demo as view
 
     for name, address in addresses.items():

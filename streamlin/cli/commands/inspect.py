@@ -90,7 +90,7 @@ def inspect(
         _present_explanation(report, top)
 
 
-def _list_snapshots(settings: "Settings", shard: int, json: bool) -> None:
+def _list_snapshots(settings: Settings, shard: int, json: bool) -> None:
     import msgspec
 
     from streamlin.daemon.recovery.stored import rollback_points

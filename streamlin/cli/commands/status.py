@@ -49,13 +49,13 @@ def status(
                 time.sleep(_SECONDS_BETWEEN_REPORTS)
 
 
-def _print_json(report: "Report") -> None:
+def _print_json(report: Report) -> None:
     from msgspec import to_builtins
 
     terminal.print_json(to_builtins(report))
 
 
-def _live_view(name: str, resources: ExitStack) -> Callable[["Report"], None] | None:
+def _live_view(name: str, resources: ExitStack) -> Callable[[Report], None] | None:
     """Returns what draws a report in place, or None if the output is not a terminal."""
     from rich.console import Console
     from rich.live import Live

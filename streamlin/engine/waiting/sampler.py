@@ -50,7 +50,7 @@ class Sampler:
     def forget_lower_shares(self) -> None:
         self._lowest = self._threshold
 
-    def narrow_to(self, other: "Sampler") -> None:
+    def narrow_to(self, other: Sampler) -> None:
         """Keeps no id that `other` leaves out."""
         self._threshold = min(self._threshold, other._threshold)
         self._lowest = min(self._lowest, other._lowest)

@@ -84,5 +84,5 @@ class Runner:
 def _to_weight(w: Any) -> float:
     try:
         return float(w)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise BadMessageError("bad_weight", f"weight {quoted(w)} is not a number") from None

@@ -104,7 +104,7 @@ class Cursor(Transcoder):
         json, self.out = self.out.getvalue(), outer
         try:
             value: Any = conversion(parse(json))
-        except (DecodeError, UnicodeError):
+        except DecodeError, UnicodeError:
             self.refuse("some text is not UTF-8")
         self.write_value(value)
 

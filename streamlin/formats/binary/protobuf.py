@@ -72,7 +72,7 @@ class ProtoMessage:
         self.nested: list[ProtoMessage] = []
         self.conversion: Conversion | None = None
 
-    def add(self, field: "ProtoField") -> None:
+    def add(self, field: ProtoField) -> None:
         """Fields must be added in the order of their numbers."""
         field.place = len(self.fields)
         self.fields.append(field)

@@ -45,7 +45,7 @@ def _unless_invalid(convert: Callable[..., object]) -> Conversion:
     def conversion(fields: dict[str, Any]) -> object:
         try:
             return convert(**fields)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return fields
 
     return conversion

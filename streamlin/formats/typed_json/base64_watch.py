@@ -53,7 +53,7 @@ class Base64Watch:
         try:
             for path, text in _texts_in(parse(value), ""):
                 self._texts[path].add(text[:32])
-        except (DecodeError, UnicodeError, RecursionError):
+        except DecodeError, UnicodeError, RecursionError:
             pass
 
     def _name_decimals(self) -> None:

@@ -48,5 +48,5 @@ def unwrap(value: dict[str, Any], name: str) -> object:
     """The plain value, or the object itself if it only looks like one of MongoDB's."""
     try:
         return _WRAPPERS[name](value[name])
-    except (ValueError, TypeError, KeyError, ArithmeticError):
+    except ValueError, TypeError, KeyError, ArithmeticError:
         return value

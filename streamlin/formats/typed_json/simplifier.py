@@ -64,7 +64,7 @@ class Simplifier:
             if not self._has_changed:
                 return text
             return None if message is None else plain_json(message)
-        except (DecodeError, UnicodeError):
+        except DecodeError, UnicodeError:
             return text  # the reader says what is wrong with it
         except RecursionError:
             raise BadMessageError("too_deep", "nesting is far over limits.depth") from None
@@ -74,7 +74,7 @@ class Simplifier:
         try:
             envelope = _envelope(text)
             return text if envelope is None else key_text(_payload(*envelope)).encode()
-        except (DecodeError, UnicodeError, RecursionError):
+        except DecodeError, UnicodeError, RecursionError:
             return text
 
     def _message(self, text: bytes, convert: Conversion | None) -> Any:

@@ -58,14 +58,14 @@ class Refiner:
     def begin(self) -> None:
         self.landmarks.find(self.cells)
 
-    def learn(self, parts: list["Refinement"], label: i64, weight: float) -> None:
+    def learn(self, parts: list[Refinement], label: i64, weight: float) -> None:
         """Moves the landmarks and counts the words. `weight` is relative to the usual one."""
         self._learn_landmarks(parts, label, weight)
         if self.bag.size:
             self.words.add(self.bag, weight)
             self._count_words(parts, label, weight)
 
-    def correct(self, parts: list["Refinement"], old: i64, new: i64, weight: float) -> None:
+    def correct(self, parts: list[Refinement], old: i64, new: i64, weight: float) -> None:
         self._learn_landmarks(parts, new, weight)
         self._count_words(parts, old, -weight)
         self._count_words(parts, new, weight)
@@ -95,7 +95,7 @@ class Refiner:
             "lessons": list(self._lessons),
         }
 
-    def load(self, state: State, parts: list["Refinement"]) -> None:
+    def load(self, state: State, parts: list[Refinement]) -> None:
         self.blend.load(state["blend"])
         self.landmarks.load(state["landmarks"])
         self.words.load(state["words"])
@@ -105,7 +105,7 @@ class Refiner:
             part.local.reserve(len(self.landmarks.labels))
         self.settle()
 
-    def _learn_landmarks(self, parts: list["Refinement"], label: i64, weight: float) -> None:
+    def _learn_landmarks(self, parts: list[Refinement], label: i64, weight: float) -> None:
         if self.cells.size == 0:
             return
         while len(self._lessons) <= label:
@@ -121,7 +121,7 @@ class Refiner:
             for part in parts:
                 part.begin_landmark(new)
 
-    def _count_words(self, parts: list["Refinement"], label: i64, weight: float) -> None:
+    def _count_words(self, parts: list[Refinement], label: i64, weight: float) -> None:
         if not self.binary:
             parts[label].words.add(self.bag, weight)
         elif label == 1:

@@ -52,7 +52,7 @@ class Cholesky:
                 cosines[i] = diagonal / length
                 sines[i] = rest / length
 
-    def only(self, kept: list[int], size: i64) -> "Cholesky":
+    def only(self, kept: list[int], size: i64) -> Cholesky:
         """Returns S without the other dimensions, by adding up the columns of L again."""
         smaller = Cholesky(vec[float]())
         smaller.grow(len(kept))

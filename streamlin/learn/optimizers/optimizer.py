@@ -33,6 +33,6 @@ class Optimizer:
         """Moves the row's weights, whose gradients are gᵢ = slope·xᵢ + l2·wᵢ."""
         raise NotImplementedError
 
-    def for_bias(self) -> "Optimizer":
+    def for_bias(self) -> Optimizer:
         """The same rule without any penalty."""
         return self

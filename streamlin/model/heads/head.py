@@ -71,7 +71,7 @@ class Head:
     def recall(self, opinions: vec[float]) -> None:
         """Precedes `learn` for a late label, with the `opinions` of the prediction back then."""
 
-    def answer_as(self, other: "Head") -> None:
+    def answer_as(self, other: Head) -> None:
         self.choice = other.choice
         self.score = other.score
         self.log_odds = other.log_odds

@@ -62,7 +62,7 @@ def draw_boundary(
 
 
 def _draw_plane(
-    axes: "Axes", plane: np.ndarray, half_width: float | None, middle: np.ndarray, sides: np.ndarray
+    axes: Axes, plane: np.ndarray, half_width: float | None, middle: np.ndarray, sides: np.ndarray
 ) -> None:
     # Worked out on the unit square that is drawn, where the arrow meets the line at a right angle.
     normal = plane[:2] * sides

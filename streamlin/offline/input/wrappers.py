@@ -21,7 +21,13 @@ _COMPRESSIONS = {
     "zstd": rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18",
     "lz4": rb"\x04\x22\x4d\x18",
 }
-_STANDARD_MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
+_MODULES = {
+    "gzip": "gzip",
+    "bzip2": "bz2",
+    "xz": "lzma",
+    "zstd": "compression.zstd",
+    "lz4": "lz4.frame",
+}
 _WRAPPER_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd|lz4)$", re.IGNORECASE)
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 # Workbooks and other documents are zip archives too, and have one of these in them.
@@ -65,11 +71,7 @@ class Unwrapped:
         opening = self.file.peek(10)
         for kind, signature in _COMPRESSIONS.items():
             if re.match(signature, opening):
-                if kind in _STANDARD_MODULES:
-                    stream = import_module(_STANDARD_MODULES[kind]).open(self.file)
-                else:
-                    # Unlike the zstandard package, Arrow notices when the data is cut short.
-                    stream = import_module("pyarrow").CompressedInputStream(self.file, kind)
+                stream = import_module(_MODULES[kind]).open(self.file)
                 self._enter(stream, kind, _WRAPPER_SUFFIX.sub("", self.inner_name))
                 return True
         return False

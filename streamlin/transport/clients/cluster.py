@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.protocol.admin import DeleteGroupsRequest, DescribeGroupsRequest
@@ -18,8 +18,6 @@ from streamlin.transport.failures import TransportError, check_answer, translate
 from streamlin.transport.patches.fixes.stale_coordinators import forget_coordinators
 from streamlin.transport.patches.requests import ask, describe
 from streamlin.transport.waits import Wait
-
-Found = TypeVar("Found")
 
 _UNKNOWN_TOPIC = errors.UnknownTopicOrPartitionError.errno
 # Brokers before Kafka 3.0 cannot describe a transaction.
@@ -213,7 +211,7 @@ class Cluster:
         return _await(f"waiting for topic {name} to appear", find)
 
 
-def _await(doing: str, find: Callable[[], Found | None]) -> Found:
+def _await[Found](doing: str, find: Callable[[], Found | None]) -> Found:
     with Wait(doing) as wait:
         while not (found := find()):
             if time.monotonic() > wait.began + REQUEST_SECONDS:

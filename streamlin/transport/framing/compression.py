@@ -4,11 +4,11 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from typing import Final
 
 import cramjam
 import lz4.frame
-import zstandard
 from crc32c import crc32c
 
 _GZIP: Final = 1
@@ -23,7 +23,7 @@ _DAMAGE: Final = (
     OSError,
     RuntimeError,
     zlib.error,
-    zstandard.ZstdError,
+    zstd.ZstdError,
     cramjam.DecompressionError,
 )
 
@@ -39,7 +39,6 @@ def checksum(data: bytes | bytearray, start: int, end: int) -> int:
 class Inflater:
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._zstd = zstandard.ZstdDecompressor()
 
     def inflate(self, codec: int, data: bytes) -> bytes:
         pieces, size = [], 0
@@ -66,11 +65,8 @@ class Inflater:
             yield frame.decompress(data, _PIECE)
             while not frame.eof and (piece := frame.decompress(b"", _PIECE)):
                 yield piece
-        elif codec == _ZSTD:
-            reader = self._zstd.stream_reader(data, read_across_frames=True)
-            yield from iter(lambda: reader.read(_PIECE), b"")
-        elif codec == _GZIP:
-            file = gzip.GzipFile(fileobj=io.BytesIO(data))
+        elif codec in (_GZIP, _ZSTD):
+            file = (gzip if codec == _GZIP else zstd).open(io.BytesIO(data))
             yield from iter(lambda: file.read(_PIECE), b"")
         else:
             raise BadBatchError(f"its codec, {codec}, is unknown")

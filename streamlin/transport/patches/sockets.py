@@ -53,7 +53,7 @@ def _receive(transport: Any) -> tuple[bytes, Exception | None]:
             if transport.read_bytes == _READ_BYTES:
                 return piece, None
         problem: object = "the broker closed the connection"
-    except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+    except BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError:
         return b"".join(pieces), None
     except OSError as error:
         problem = error

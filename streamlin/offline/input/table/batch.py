@@ -36,7 +36,7 @@ class Cells:
     features: list[pa.Array]
     parts: dict[str, list[Any]]
 
-    def take(self, rows: list[int]) -> "Cells":
+    def take(self, rows: list[int]) -> Cells:
         indices = pa.array(rows, pa.int64())
         parts = {part: [values[row] for row in rows] for part, values in self.parts.items()}
         return Cells([column.take(indices) for column in self.features], parts)

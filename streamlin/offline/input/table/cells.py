@@ -25,7 +25,7 @@ def cast_or(values: pa.Array, kind: pa.DataType, otherwise: pa.Array | None) -> 
     """The values as another type, if all of them fit it exactly."""
     try:
         return values.cast(kind)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return otherwise
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +11,6 @@ from streamlin.offline.input.message_batch import BadRow
 
 BATCH_CELLS = 2**18
 _MOST_BATCH_ROWS = 2**14
-
-_Row = TypeVar("_Row")
 
 
 @dataclass
@@ -48,7 +45,7 @@ def batch_rows(width: int) -> int:
     return min(1 + BATCH_CELLS // max(width, 1), _MOST_BATCH_ROWS)
 
 
-def in_batches(rows: Iterable[_Row], width: int) -> Iterator[list[_Row]]:
+def in_batches[Row](rows: Iterable[Row], width: int) -> Iterator[list[Row]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, batch_rows(width))):
         yield batch
