@@ -73,6 +73,14 @@ class Averaged(Learner):
         self._sum_until_now(row)
         self.inner.refit(row, old, new, weight)
 
+    def fit_part(self, part: Row, score: float, y: float, weight: float) -> None:
+        self._sum_until_now(part)
+        self.inner.fit_part(part, score, y, weight)
+
+    def forget(self, slots: vec[i64]) -> None:
+        self.table.clear(slots)
+        self.inner.forget(slots)
+
     def mean(self, score: float) -> float:
         return self.inner.mean(score)
 

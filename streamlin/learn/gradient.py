@@ -58,6 +58,7 @@ class GradientLearner(Learner):
         self._step(row, slope, self.l2)
         self.steps += 1.0
         if self.l1 > 0.0:
+            self.l1_owed += self.l1 * self.optimizer.schedule.at(self.steps)
             self._pay_l1(row)
         return slope != 0.0
 
@@ -66,6 +67,12 @@ class GradientLearner(Learner):
 
     def refit(self, row: Row, old: float, new: float, weight: float) -> None:
         self._step(row, clamp(self.loss.label_gap() * (old - new) * weight, self.clip), 0.0)
+
+    def fit_part(self, part: Row, score: float, y: float, weight: float) -> None:
+        slope = clamp(self.loss.slope(score, y) * weight, self.clip)
+        self.optimizer.step(self.table, part, slope, self.l2, self.steps)
+        if self.l1 > 0.0:
+            self._pay_l1(part)
 
     def mean(self, score: float) -> float:
         return self.loss.mean(score)
@@ -77,7 +84,6 @@ class GradientLearner(Learner):
         self.optimizer.step(self.table, row, slope, l2, self.steps)
 
     def _pay_l1(self, row: Row) -> None:
-        self.l1_owed += self.l1 * self.optimizer.schedule.at(self.steps)
         cells, stride, owed = self.table.cells, self.table.stride, self.l1_owed
         for i in range(row.plain):
             at = row.slots[i] * stride

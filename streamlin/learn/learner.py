@@ -66,6 +66,14 @@ class Learner:
         """As `correct`, for a target that is a number."""
         raise NotImplementedError
 
+    def fit_part(self, part: Row, score: float, y: float, weight: float) -> None:
+        """As `fit`, but moves only the weights of these entries. It needs `can_correct`."""
+        raise NotImplementedError
+
+    def forget(self, slots: vec[i64]) -> None:
+        """Makes it as if no row had mentioned these slots."""
+        self.table.clear(slots)
+
     def mean(self, score: float) -> float:
         """The number that a regressor predicts for this score."""
         return score

@@ -38,6 +38,12 @@ class Table:
                 touched += cells[at] * cells[at + stride - 1]
             self.touched = touched
 
+    def clear(self, slots: vec[i64]) -> None:
+        """Gives these slots their initial values again."""
+        for slot in slots:
+            for offset in range(self.stride):
+                self.cells[slot * self.stride + offset] = self.initial[offset]
+
     def keep_only(self, slots: vec[i64]) -> None:
         """Renumbers these slots, which ascend, from 0, and frees all others."""
         if len(slots):

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from streamlin.features.encoder import Encoder
 from streamlin.features.tape import Tape
 from streamlin.learn.arrays import State
+from streamlin.model.bursts import Bursts
 from streamlin.model.heads.head import Head
 from streamlin.model.task import Task
 
@@ -31,6 +32,7 @@ class Model:
         self.heads = vec[Head](heads.values())
         self.types = types
         self.updated = vec[bool]([False] * len(heads))  # by the last `learn`
+        self.bursts = Bursts()
         self._reserved: i64 = 0
         self._weighed_classes: i64 = 0
         self._weigh_slots()
@@ -44,6 +46,7 @@ class Model:
             self._reserved = slots + 64
             for head in self.heads:
                 head.reserve(self._reserved)
+            self.bursts.reserve(self._reserved)
         for head in self.heads:
             head.predict(encoder.row)
         if self.task.revises:
@@ -52,31 +55,44 @@ class Model:
     def learn(self, target: float, weight: float, which: i64 = ALL_HEADS) -> None:
         """Learns the example that was predicted last.
 
-        OTHER_HEADS is for an example that the CORRECTABLE_HEADS have already learned.
+        CORRECTABLE_HEADS is for a provisional label, and follows `expect_provisional`. OTHER_HEADS
+        is for the same example at its deadline.
         """
-        heads, row = self.heads, self.encoder.row
-        for i in range(len(heads)):
-            learns = which == ALL_HEADS or heads[i].can_correct == (which == CORRECTABLE_HEADS)
-            self.updated[i] = learns and heads[i].learn_target(row, target, weight)
         if which == OTHER_HEADS:
-            self.encoder.keep_names()
-        elif (kept := self.encoder.learn()) is not None:
-            self._keep_only(kept)
+            self._conclude(target, weight)
+        else:
+            if which == CORRECTABLE_HEADS:
+                self._learn_provisionally(target, weight)
+            else:
+                for i in range(len(self.heads)):
+                    self.updated[i] = self.heads[i].learn_target(self.encoder.row, target, weight)
+            if (kept := self.encoder.learn()) is not None:
+                self._keep_only(kept)
         self._fit_budget()
+
+    def expect_provisional(self, time: i64, timeout: i64) -> None:
+        """Takes the time of a provisional lesson, and how long its example waits in all."""
+        is_first = self.bursts.period == 0.0
+        self.bursts.reach(time, timeout)
+        if is_first:
+            self._reserved = 0
+            self._weigh_slots()
 
     def correct(self, old: float, new: float, weight: float) -> None:
         """Has the heads that can take back what they learned of the example predicted last."""
         if weight == 0.0 or old == new:
             return
+        row = self.bursts.steady_part(self.encoder.row)
         for head in self.heads:
             if head.can_correct:
-                head.correct_target(self.encoder.row, old, new, weight)
+                head.correct_target(row, old, new, weight)
         self.encoder.keep_names()
         self._fit_budget()
 
     def save(self) -> State:
         vocabulary = self.encoder.vocabulary
-        return {
+        bursts = {"bursts": self.bursts.save(vocabulary.size)} if self.bursts.period else {}
+        return bursts | {
             "features": self.encoder.save(),
             "classes": self.task.save(),
             "models": {
@@ -101,6 +117,8 @@ class Model:
         encoder.load(state["features"])
         for name in self.kept_from(state):
             self.heads[self.names.index(name)].load(state["models"][name]["head"])
+        if "bursts" in state:
+            self.bursts.load(state["bursts"])
         self._weigh_slots()
         if (kept := encoder.recycler.without_ignored(encoder.rules)) is not None:
             self._keep_only(kept)
@@ -108,6 +126,27 @@ class Model:
         budget, weight_bytes = state.get("room", (vocabulary.budget, vocabulary.weight_bytes))
         if vocabulary.budget < budget or vocabulary.weight_bytes > weight_bytes:
             self._shrink_if_spent()
+
+    def _learn_provisionally(self, target: float, weight: float) -> None:
+        misled = self.bursts.count(self.encoder.row, self.encoder.vocabulary.size)
+        row = self.bursts.steady_part(self.encoder.row)
+        for i in range(len(self.heads)):
+            head = self.heads[i]
+            self.updated[i] = head.can_correct and head.learn_provisionally(row, target, weight)
+            if len(misled) and head.can_correct:
+                for learner in head.learners():
+                    learner.forget(misled)
+
+    def _conclude(self, target: float, weight: float) -> None:
+        row = self.encoder.row
+        for i in range(len(self.heads)):
+            head = self.heads[i]
+            self.updated[i] = not head.can_correct and head.learn_target(row, target, weight)
+        if self.bursts.any_found and (part := self.bursts.bursty_part(row)).size:
+            for head in self.heads:
+                if head.can_correct:
+                    head.learn_part(part, target, weight)
+        self.encoder.keep_names()
 
     def _fit_budget(self) -> None:
         """A new class makes every slot larger."""
@@ -117,7 +156,7 @@ class Model:
 
     def _weigh_slots(self) -> None:
         self._weighed_classes = len(self.task.names)
-        total: i64 = 0
+        total = self.bursts.slot_bytes()
         for head in self.heads:
             total += head.slot_bytes()
         self.encoder.vocabulary.weight_bytes = total
@@ -131,5 +170,6 @@ class Model:
         for head in self.heads:
             head.reserve(self.encoder.vocabulary.size)
             head.keep_only(slots)
+        self.bursts.keep_only(slots)
         self.encoder.keep_only(slots)
         self._reserved = 0

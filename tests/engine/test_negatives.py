@@ -12,15 +12,20 @@ DAY = 86_400_000
 FRAUD = {"timeout": "60d", "on_timeout": "negative"}
 
 
-def payments(days, per_day, own_labels=0.0):
-    """Returns timed messages, and each example's time, true probability and label."""
+def payments(days, per_day, own_labels=0.0, of_day=lambda day: ({}, 0.0)):
+    """Returns timed messages, and each example's time, true probability and label.
+
+    `of_day` gives further features, and what they add to the log odds.
+    """
     rng, sizes = random.Random(0), [4, 8, 20]
     weights = [[rng.gauss(0, 0.8) for _ in range(size)] for size in sizes]
     events, truths = [], []
     for n in range(days * per_day):
         at, values = 1 + n * DAY // per_day, [int((size + 1) ** rng.random()) - 1 for size in sizes]
-        chance = 1 / (1 + math.exp(2.8 - sum(w[v] for w, v in zip(weights, values, strict=True))))
-        message = {"id": n, "x": {f"f{k}": f"v{v}" for k, v in enumerate(values)}}
+        features, effect = of_day(at // DAY)
+        effect += sum(w[v] for w, v in zip(weights, values, strict=True))
+        chance = 1 / (1 + math.exp(2.8 - effect))
+        message = {"id": n, "x": {f"f{k}": f"v{v}" for k, v in enumerate(values)} | features}
         is_fraud, delay = rng.random() < chance, min(59.9, rng.expovariate(1 / 12))
         if is_fraud and rng.random() < own_labels:
             message["y"] = True
@@ -31,8 +36,8 @@ def payments(days, per_day, own_labels=0.0):
     return sorted((e for e in events if e[0] <= days * DAY), key=lambda e: e[0]), truths
 
 
-def run(events, **labels):
-    stream = Stream(labels=FRAUD | labels)
+def run(events, settings=None, **labels):
+    stream = Stream(labels=FRAUD | labels, **settings or {})
     for start in range(0, len(events), 500):
         some = events[start : start + 500]
         stream.process([record(message, at=at) for at, message in some], some[-1][0])
@@ -60,6 +65,46 @@ def test_the_model_is_good_from_day_30_and_its_scores_are_unbiased(own_labels):
     ended = [y for at, _, y in truths if at + 60 * DAY <= events[-1][0]]
     scored = {actual: sum(row.values()) for actual, row in stream.tallies.confusion.items()}
     assert scored == {"true": sum(ended), "false": len(ended) - sum(ended)}
+
+
+def weekday(day):
+    return {"weekday": f"d{day % 7}"}, 0.0
+
+
+def campaign(day):
+    return {"campaign": f"c{day // 3}"}, 0.0
+
+
+@pytest.mark.parametrize("model", ["adaptive", "logistic"])
+@pytest.mark.parametrize("of_day", [weekday, campaign])
+def test_a_feature_that_comes_in_bursts_does_not_mislead(model, of_day):
+    events, truths = payments(80, 1000, of_day=of_day)
+    loss, rate = from_day_30(run(events, {"models": {model: {"type": model}}}), truths)
+    assert loss < 1.03
+    assert rate == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("model", ["adaptive", "logistic"])
+def test_a_feature_that_comes_in_bursts_is_learned_at_the_deadlines(model):
+    events, truths = payments(140, 400, of_day=lambda day: (weekday(day)[0], day % 7 == 3))
+    stream = run(events, {"models": {model: {"type": model}}})
+    for is_risky in (False, True):
+        rows = [
+            (prediction["probability"], chance)
+            for prediction, (at, chance, _) in zip(stream.predictions, truths, strict=True)
+            if at > 110 * DAY and (at // DAY % 7 == 3) == is_risky
+        ]
+        served, true = map(fmean, zip(*rows, strict=True))
+        assert served == pytest.approx(true, rel=0.2)
+
+
+def test_bursts_are_remembered_through_a_restart():
+    events, _ = payments(70, 100, of_day=campaign)
+    whole, first = run(events), run(events[:2000])
+    assert first.engine.model.bursts.any_found
+    second = run(events[2000:], {"state": first.engine.save()})
+    assert first.predictions + second.predictions == whole.predictions
+    assert second.engine.save()["model"] == whole.engine.save()["model"]
 
 
 def test_a_hundredth_of_the_room_still_gives_a_fair_model():

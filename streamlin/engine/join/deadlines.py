@@ -122,8 +122,9 @@ class Deadlines:
         if entry.has(TAUGHT | EXPIRED) or not (entry.has(ASSUMES) and self.lessons.can_correct):
             return
         if self.room.is_likely_to_keep(entry.id, self.clock.now):
+            body, timeout = self.register.body(entry), entry.deadline - entry.arrival
             try:
-                self.lessons.learn_provisionally(self.register.body(entry), target_so_far(entry))
+                self.lessons.learn_provisionally(body, target_so_far(entry), self._due, timeout)
             except BadMessageError:
                 return
             self.register.update(entry, TAUGHT, keeps_body=True)

@@ -56,15 +56,16 @@ class Lessons:
         self._admit(body, label, target)
         self._teach(body, target, is_scored, ALL_HEADS)
 
-    def learn_provisionally(self, body: bytes, target: float) -> None:
-        """Teaches the models that can be corrected later."""
+    def learn_provisionally(self, body: bytes, target: float, time: i64, timeout: i64) -> None:
+        """Teaches the models that can be corrected later. The example waits for `timeout`."""
+        self.panel.model.expect_provisional(time, timeout)
         self._predict(body)
         self._teach(body, target, False, CORRECTABLE_HEADS)
 
     def conclude(self, body: bytes, target: float, is_scored: bool) -> None:
-        """Scores an example that was learned provisionally, and teaches the other models."""
+        """Scores an example that was learned provisionally, and teaches what was left out."""
         panel = self.panel
-        if not self._can_all_correct:
+        if not self._can_all_correct or panel.model.bursts.any_found:
             self._predict(body)
             panel.learn(target, read_f64_le(body, 0), OTHER_HEADS)
         if is_scored and panel.recall(body, _forecast_start(body), target):

@@ -7,6 +7,9 @@ inputs u, with h = p(1 − p) and c = 1/√(1 + uᵀSu/4):
 
     shares ← shares + Su·c·(y − p)
     S ← S − Su(Su)ᵀ·h / (1 + h·uᵀSu),  then  S ← S + f·|y − p|·(prior − S)
+
+Only a final label makes it forget. If provisional ones and their corrections did, it would stay
+nimble enough to chase the first for all the time that the second are on their way.
 """
 
 import math
@@ -46,6 +49,7 @@ class Blend:
         self.usual_weight = 1.0
         # If the next label is late: the opinions from the time of its prediction.
         self.earlier = vec[float]()
+        self._forgetting = 0.0  # in the lesson at hand
         self._direction = vec[float]([0.0] * INPUTS)
         self._lead = vec[float]([0.0] * INPUTS)
 
@@ -69,13 +73,14 @@ class Blend:
             total += self.shares[i] * opinions[start + i]
         return total
 
-    def learn(self, opinions: vec[float], label: i64, weight: float) -> float:
+    def learn(self, opinions: vec[float], label: i64, weight: float, is_final: bool) -> float:
         """Returns the chance that it gave the label, or NO_CHANCE. `weight` is a `relative` one.
 
         A late label counts mostly against the `earlier` opinions. They show who is right across
         the delay, where a fresh trend would flatter itself. Today's opinions keep a part, as they
         show soonest who has adapted to a change.
         """
+        self._forgetting = _FORGETTING if is_final else 0.0
         if len(self.earlier) == 0:
             return self._learn_from(opinions, label, weight)
         chance = self._learn_from(self.earlier, label, _EARLIER_PART * weight)
@@ -95,7 +100,7 @@ class Blend:
 
     def correct(self, opinions: vec[float], old: i64, new: i64, weight: float) -> None:
         """Takes the step by which learning the `new` label would have differed from the `old`."""
-        earlier = self.earlier
+        earlier, self._forgetting = self.earlier, 0.0
         if len(earlier):
             self._correct_from(earlier, old, new, _EARLIER_PART * weight)
             weight *= 1.0 - _EARLIER_PART
@@ -172,7 +177,7 @@ class Blend:
         step = step_size(variance, target - probability, weight)
         curvature = weight * probability * (1.0 - probability)
         narrowing = min(curvature / (1.0 + curvature * variance), _MOST_REMOVED / variance)
-        forgetting = _FORGETTING * abs(target - probability)
+        forgetting = self._forgetting * abs(target - probability)
         for i in range(INPUTS):
             shares[i] += direction[i] * step
             for j in range(INPUTS):

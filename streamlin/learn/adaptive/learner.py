@@ -142,9 +142,15 @@ class Adaptive(Learner):
             self.steady.correct(change, weight)
             self.bold.correct(change, weight)
             self.nimble.correct(change, weight)
-            _learn_features(self.steady, self.table.cells, _STEADY_MEAN, row, row.plain)
-            _learn_features(self.bold, self.table.cells, _BOLD_MEAN, row, row.size)
-            self._learn_nimbly(row)
+            self._teach_members(row)
+
+    def fit_part(self, part: Row, score: float, y: float, weight: float) -> None:
+        if self.learnable:
+            target, weight = 0.5 + 0.5 * y, self.blend.relative(weight)
+            self.steady.aim(target, weight)
+            self.bold.aim(target, weight)
+            self.nimble.aim(target, weight)
+            self._teach_members(part)
 
     def weight(self, slot: i64) -> float:
         cells, at = self.table.cells, slot * _STRIDE
@@ -179,6 +185,11 @@ class Adaptive(Learner):
         if "refinement" in state:  # format 1 has neither
             self.usual_error = state["usual_error"]
             self.refinement.load(state["refinement"])
+
+    def _teach_members(self, row: Row) -> None:
+        _learn_features(self.steady, self.table.cells, _STEADY_MEAN, row, row.plain)
+        _learn_features(self.bold, self.table.cells, _BOLD_MEAN, row, row.size)
+        self._learn_nimbly(row)
 
     def _learn_nimbly(self, row: Row) -> None:
         cells, slots, values = self.table.cells, row.slots, row.values

@@ -58,14 +58,19 @@ class Member:
         self.variance = variance + self.bias_variance
         return self.usual_moderation * self.score
 
-    def learn(self, target: float, weight: float, rate: float) -> None:
-        """Sets `step`, `curvature` and `forgetting` for the features, and learns the bias."""
+    def aim(self, target: float, weight: float) -> float:
+        """Sets `step`, `curvature` and `forgetting` for the features, and returns c."""
         shrink = moderation(self.variance)
         probability = sigmoid(shrink * self.score)
         self.error = abs(target - probability)
         self.step = step_size(self.variance, target - probability, weight)
         self.curvature = EVIDENCE * weight * shrink * probability * (1.0 - probability)
         self.forgetting = self.forgetfulness * self.error
+        return shrink
+
+    def learn(self, target: float, weight: float, rate: float) -> None:
+        """Takes `aim`, and learns the bias."""
+        shrink = self.aim(target, weight)
         self.bias += self.bias_variance * self.step
         if not self.restless:
             self.bias_variance = narrowed(

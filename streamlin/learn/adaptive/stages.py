@@ -76,10 +76,10 @@ class Stages:
         else:
             self.blend.earlier = opinions
 
-    def learn(self, probabilities: vec[float], label: i64, weight: float) -> None:
+    def learn(self, probabilities: vec[float], label: i64, weight: float, is_final: bool) -> None:
         """Follows the learners. `probabilities` are the whole model's, for each class."""
         refiner, weight = self.refiner, self.blend.relative(weight)
-        chance = self.blend.learn(self._first, label, weight)
+        chance = self.blend.learn(self._first, label, weight, is_final)
         if refiner.is_engaged:
             for n in range(len(self.parts)):
                 part = self.parts[n]
@@ -90,7 +90,7 @@ class Stages:
         if not refiner.rest.is_resting:
             refiner.learn(self.parts, label, weight)
         if chance != NO_CHANCE:
-            self._judge(label, chance, weight)
+            self._judge(label, chance, weight, is_final)
         refiner.settle()
 
     def correct(self, old: i64, new: i64, weight: float) -> None:
@@ -110,11 +110,11 @@ class Stages:
             refiner.correct(self.parts, old, new, weight)
         refiner.settle()
 
-    def _judge(self, label: i64, first_chance: float, weight: float) -> None:
+    def _judge(self, label: i64, first_chance: float, weight: float, is_final: bool) -> None:
         """Teaches the second blend, and counts the log loss that it saved."""
         refiner = self.refiner
         if self._is_comparable():
-            chance = refiner.blend.learn(self._second, label, weight)
+            chance = refiner.blend.learn(self._second, label, weight, is_final)
             ratio = max(chance, _LEAST_CHANCE) / max(first_chance, _LEAST_CHANCE)
             refiner.rest.earn(weight * math.log(ratio))
         elif refiner.is_engaged:

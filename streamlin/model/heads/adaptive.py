@@ -15,7 +15,7 @@ from streamlin.learn.adaptive.stages import Stages
 from streamlin.learn.arrays import State
 from streamlin.learn.learner import Learner
 from streamlin.learn.row import Row
-from streamlin.model.heads.head import Binary, Head, OneVsRest
+from streamlin.model.heads.head import Binary, Head, OneVsRest, class_of
 
 # For each slot, the second stage may keep a count of words and a mark for the landmarks.
 _SHARED_SLOT_BYTES: Final = 16
@@ -47,11 +47,10 @@ class AdaptiveHead(Head):
         self.stages.recall(opinions)
 
     def learn(self, row: Row, label: i64, weight: float) -> bool:
-        self.stages.blend.count(weight)
-        updated = self.inner.learn(row, label, weight)
-        if updated:
-            self.stages.learn(self.inner.probabilities, label, weight)
-        return updated
+        return self._learn(row, label, weight, True)
+
+    def learn_provisionally(self, row: Row, target: float, weight: float) -> bool:
+        return self._learn(row, class_of(target), weight, False)
 
     def correct(self, row: Row, old: i64, new: i64, weight: float) -> None:
         self.inner.correct(row, old, new, weight)
@@ -77,6 +76,13 @@ class AdaptiveHead(Head):
         self.inner.load(state)
         if "refiner" in state:  # format 1 has none, so it scores as it did until it learns one
             self.stages.refiner.load(state["refiner"], self.stages.parts)
+
+    def _learn(self, row: Row, label: i64, weight: float, is_final: bool) -> bool:
+        self.stages.blend.count(weight)
+        updated = self.inner.learn(row, label, weight)
+        if updated:
+            self.stages.learn(self.inner.probabilities, label, weight, is_final)
+        return updated
 
 
 @final

@@ -57,6 +57,15 @@ class Head:
         """Learns a target of any task. A head that predicts classes overrides `learn` instead."""
         return self.learn(row, class_of(target), weight)
 
+    def learn_provisionally(self, row: Row, target: float, weight: float) -> bool:
+        """Learns a label that may well be corrected. `row` may lack entries that were scored."""
+        return self.learn_target(row, target, weight)
+
+    def learn_part(self, part: Row, target: float, weight: float) -> None:
+        """Teaches only these entries of the row. It needs two classes, and `can_correct`."""
+        for learner in self.learners():
+            learner.fit_part(part, self.score, 2.0 * target - 1.0, weight)
+
     def correct_target(self, row: Row, old: float, new: float, weight: float) -> None:
         self.correct(row, class_of(old), class_of(new), weight)
 

@@ -30,7 +30,7 @@ class Points:
     complete: bool
 
     def signs(self, positive: str) -> np.ndarray:
-        return np.where(self.labels == self.classes.index(positive), 1, -1)
+        return np.where(np.equal(self.labels, self.classes.index(positive)), 1, -1)
 
     def positive_classes(self, wanted: str | None) -> list[str]:
         """The classes to set against the rest: one of two, or each of many."""

@@ -157,7 +157,7 @@ class Column:
         if len(strays) <= numbers.sum():
             value = quoted(cells[strays[0]].as_py())
             self._warn(
-                strays[0],
+                int(strays[0]),
                 f"mixes numbers with values such as {value}, so it is passed on as text. "
                 "To refuse those rows instead, give --numeric",
             )
@@ -184,7 +184,7 @@ class Column:
         ]
         if not self._declared and len(strays) > max(_MANY_STRAYS, _STRAY_SHARE * numbers.sum()):
             cause = f"{details[0]} ({len(strays) - 1:,} more such values follow)"
-            raise FileError(self._context.request.name, cause, self._lines[strays[0]])
+            raise FileError(self._context.request.name, cause, int(self._lines[strays[0]]))
         lines = self._lines[strays].tolist()
         bad_rows += (
             BadRow(line, "not_a_number", detail)
@@ -213,12 +213,13 @@ class Column:
                 context.request.name,
                 f"{quoted(self._cells[position].as_py())} in column {quoted(self.name)} could "
                 "have a decimal mark or a thousands mark; give --decimal point or --decimal comma",
-                self._lines[position],
+                int(self._lines[position]),
             )
         return "point"
 
     def _warn(self, position: int, cause: str) -> None:
-        self._context.request.remark(f"column {quoted(self.name)} {cause}", self._lines[position])
+        line = int(self._lines[position])
+        self._context.request.remark(f"column {quoted(self.name)} {cause}", line)
 
 
 def _as_booleans(cells: pa.Array) -> pa.Array:
