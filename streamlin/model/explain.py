@@ -22,7 +22,10 @@ def contributions(model: Model, head: Head, most: int | None = None) -> dict[str
         parts[origin(vocabulary, slot)] += learner.weight(slot) * value
     strongest = sorted(parts, key=lambda slot: -abs(parts[slot]))[:most]
     named = [(describe(vocabulary, slot), parts[slot]) for slot in strongest]
-    named += [(name, x * weight) for name, x, weight in nearest_landmarks(vocabulary, learner)]
+    # Naming a landmark takes long, so those that cannot be among the strongest are left out.
+    least = abs(named[-1][1]) if named and len(named) == most else 0.0
+    landmarks = nearest_landmarks(vocabulary, learner, least)
+    named += [(name, share * weight) for name, share, weight in landmarks]
     named += learner.other_parts().items()
     return dict(sorted(named, key=lambda part: -abs(part[1]))[:most])
 

@@ -28,8 +28,10 @@ def named_landmarks(vocabulary: Vocabulary, learner: Learner) -> dict[str, float
     return {describe_landmark(vocabulary, landmarks, n): weight for n, weight in weights}
 
 
-def nearest_landmarks(vocabulary: Vocabulary, learner: Learner) -> list[tuple[str, float, float]]:
-    """Returns the name, value and weight of each landmark in the last score."""
+def nearest_landmarks(
+    vocabulary: Vocabulary, learner: Learner, least: float = 0.0
+) -> list[tuple[str, float, float]]:
+    """Returns the name, value and weight of each landmark that added more than `least`."""
     if not (isinstance(learner, Adaptive) and learner.refiner.is_engaged):
         return []
     landmarks, weight_of = learner.refiner.landmarks, learner.refinement.landmark_weight
@@ -37,7 +39,7 @@ def nearest_landmarks(vocabulary: Vocabulary, learner: Learner) -> list[tuple[st
     return [
         (describe_landmark(vocabulary, landmarks, n), share, weight_of(n))
         for n, share in zip(nearest.slots[: nearest.size], nearest.values, strict=False)
-        if weight_of(n)
+        if abs(share * weight_of(n)) > least
     ]
 
 
