@@ -158,8 +158,11 @@ def test_a_change_record_in_an_envelope_is_still_one(path):
 
 
 def test_limits_hold():
-    assert decode(b'{"$a": ' * 5000).refusal.reason == "too_deep"
-    assert decode({"x": '{"a": ' * 5000}).refusal.reason == "too_deep"
+    # The first depth is too much for Python's recursion, and the second for the parser's stack.
+    for depth in (5000, 300_000):
+        nested = '{"$a": ' * depth + "1" + "}" * depth
+        assert decode(nested.encode()).refusal.reason == "too_deep"
+        assert decode({"x": nested}).refusal.reason == "too_deep"
     assert decode({"a": {"scale": 10**9, "value": "GpU="}}).refusal.reason == "bad_encoding"
     assert decode({"a": {"scale": 2, "value": "GpUA" * 10**5}}).refusal.reason == "bad_encoding"
 

@@ -106,7 +106,8 @@ def _plain_inside(column: pa.Array) -> pa.Array:
         return column
     if pa.types.is_map(kind):
         column = column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
-    bounds = pa.array(np.cumsum(np.append(0, column.value_lengths().fill_null(0))), pa.int32())
+    lengths = column.value_lengths().fill_null(0).to_numpy()
+    bounds = pa.array(np.cumulative_sum(lengths, include_initial=True), pa.int32())
     items = _plain_column(column.flatten())
     if pa.types.is_map(kind):
         return pa.MapArray.from_arrays(bounds, as_text(items.field(0)), items.field(1), mask=nulls)
