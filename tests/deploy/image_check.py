@@ -1,12 +1,14 @@
 """`make image-check`: builds the Dockerfile without an engine, and runs the daemon from the image.
 
-It needs root, buildah and debootstrap, and takes minutes, so `make test` leaves it out.
+It needs root, buildah, debootstrap and a Python in a folder of its own, as pyenv and conda install
+it. It takes minutes, so `make test` leaves it out.
 """
 
 import json
 import os
 import shutil
 import signal
+import sys
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -54,8 +56,11 @@ class Image:
     def _import_base(self):
         container = self._buildah("from", "scratch")
         root = Path(self._buildah("mount", container))
-        packages = "--include=ca-certificates,python3-dev,python3-venv"
-        run("debootstrap", "--variant=minbase", packages, "bookworm", root)
+        run("debootstrap", "--variant=minbase", "--include=ca-certificates", "bookworm", root)
+        # Debian's own Python is too old, so the base gets the one that runs the tests.
+        home = Path(sys.base_prefix).resolve()
+        shutil.copytree(home, root / home.relative_to("/"), symlinks=True)
+        (root / "usr/local/bin/python3").symlink_to(Path(sys.executable).resolve())
         # Trust what this machine trusts, so that the build also works behind a proxy.
         shutil.copy(AUTHORITIES, root / AUTHORITIES.lstrip("/"))
         (root / "etc/pip.conf").write_text(f"[global]\ncert = {AUTHORITIES}\n")

@@ -5,6 +5,8 @@ library's logic, where requests meet connections.
 """
 
 import socket
+import subprocess
+import sys
 import time
 from contextlib import closing
 from types import SimpleNamespace
@@ -212,3 +214,9 @@ def test_unfinished_rejoins(settings, topic):
         time.sleep(1)
         consumer._coordinator._assignment_snapshot = {"a topic that has gone": {0}}
         wait_until(lambda: (membership.generation or 0) > first, "the second join")
+
+
+def test_racing_decoders():
+    command = [sys.executable, "-m", "tests.transport.racing", "mended"]
+    ended = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert ended.stdout == "0\n", ended.stderr

@@ -9,6 +9,7 @@ from streamlin.settings import KafkaSettings, Settings
 from streamlin.transport.failures import AccessError, TransportError
 from streamlin.transport.patches.fixes.created_topics import never_create_topics
 from streamlin.transport.patches.fixes.lost_brokers import fall_back_on_bootstrap_servers
+from streamlin.transport.patches.fixes.racing_decoders import build_decoders_in_turn
 from streamlin.transport.patches.fixes.throttles import wait_out_throttles
 from streamlin.transport.patches.sockets import Selector, connect_once
 from streamlin.transport.sign_in.config import sign_in_config
@@ -24,6 +25,7 @@ _CREDENTIALS = {
 never_create_topics()
 fall_back_on_bootstrap_servers()
 wait_out_throttles()
+build_decoders_in_turn()
 
 
 class Partition(NamedTuple):
