@@ -78,11 +78,11 @@ class Model:
             self._reserved = 0
             self._weigh_slots()
 
-    def correct(self, old: float, new: float, weight: float) -> None:
+    def correct(self, old: float, new: float, weight: float, was_provisional: bool = False) -> None:
         """Has the heads that can take back what they learned of the example predicted last."""
         if weight == 0.0 or old == new:
             return
-        row = self.bursts.steady_part(self.encoder.row)
+        row = self.bursts.steady_part(self.encoder.row) if was_provisional else self.encoder.row
         for head in self.heads:
             if head.can_correct:
                 head.correct_target(row, old, new, weight)

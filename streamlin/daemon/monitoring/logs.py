@@ -32,6 +32,8 @@ def configure_logging(settings: LogSettings) -> None:
     # The client reports each retry as an error, and at its debug level would log passwords.
     client = logging.WARNING if settings.level == "debug" else logging.CRITICAL
     logging.getLogger("kafka").setLevel(client)
+    # Its network loop logs only its own crashes, which would otherwise pass for a silent broker.
+    logging.getLogger("kafka.net.selector").setLevel(logging.ERROR)
 
 
 class Reminder:

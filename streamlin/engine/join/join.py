@@ -204,7 +204,8 @@ class Join:
         if not entry.has(ASSUMES):
             self.lessons.learn(self.register.body(entry), label, target, not entry.has(UNSCORED))
         elif entry.has(TAUGHT) and target != target_so_far(entry):
-            self.lessons.correct(self.register.body(entry), target_so_far(entry), label, target)
+            body, old = self.register.body(entry), target_so_far(entry)
+            self.lessons.correct(body, old, label, target, was_provisional=True)
         entry.label = target
         self.register.update(entry, LABELLED, entry.has(ASSUMES) or self._takes_corrections(entry))
         self.outcomes.counts.count("joined")
@@ -214,7 +215,7 @@ class Join:
         is_taken = entry.size > 0 and self._takes_corrections(entry)
         if is_taken:
             if entry.has(TAUGHT) or not entry.has(ASSUMES):
-                lessons.correct(self.register.body(entry), old, label, target)
+                lessons.correct(self.register.body(entry), old, label, target, entry.has(TAUGHT))
             entry.label = target
             self.register.update(entry, 0, keeps_body=True)
         self.outcomes.counts.count_correction(lessons.name_of(old), lessons.name_of(target))

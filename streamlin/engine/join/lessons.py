@@ -71,7 +71,9 @@ class Lessons:
         if is_scored and panel.recall(body, _forecast_start(body), target):
             panel.score(target)
 
-    def correct(self, body: bytes, old: float, label: object, new: float) -> None:
+    def correct(
+        self, body: bytes, old: float, label: object, new: float, was_provisional: bool
+    ) -> None:
         panel, weight = self.panel, read_f64_le(body, 0)
         self._predict(body)
         self._admit(body, label, new)
@@ -80,7 +82,7 @@ class Lessons:
             panel.rank_again(old, new, weight)
             if weight > 0.0 and self.can_correct:
                 panel.remind_models(body)
-            panel.correct(old, new, weight)
+            panel.correct(old, new, weight, was_provisional)
 
     def _predict(self, body: bytes) -> None:
         self.panel.model.predict(self.reader.read_features(body[_FEATURES : _forecast_start(body)]))

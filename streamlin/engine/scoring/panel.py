@@ -109,10 +109,10 @@ class Panel:
         if which == CORRECTABLE_HEADS:
             self._hold_back_untaught()
 
-    def correct(self, old: float, new: float, weight: float) -> None:
+    def correct(self, old: float, new: float, weight: float, was_provisional: bool) -> None:
         """Changes the label with which the example predicted last was once learned."""
         if weight > 0.0:
-            self.model.correct(old, new, self._tamed(weight))
+            self.model.correct(old, new, self._tamed(weight), was_provisional)
             self.judge.count_again(old, new)
 
     @property
