@@ -52,7 +52,9 @@ class StateDir:
     def _claim_directory(self) -> BaseFileLock:
         root = root_of(self._root)
         root.mkdir(parents=True, exist_ok=True)
-        left = root.glob(f"{self._application}.{'?' * 2 * _TOKEN_BYTES}{_SUFFIX}")
+        # One that has lost its lock, as to a cleaner of old files, may well be in use.
+        locks = root.glob(f"{self._application}.{'?' * 2 * _TOKEN_BYTES}{_SUFFIX}/{_LOCK}")
+        left = (lock.parent for lock in locks)
         # A name is never used twice, or a process whose directory was deleted might meet another.
         tokens = (secrets.token_hex(_TOKEN_BYTES) for _ in itertools.count())
         new = (root / f"{self._application}.{token}{_SUFFIX}" for token in tokens)

@@ -52,3 +52,12 @@ def test_processes_whose_directories_were_deleted_do_not_end_up_in_one(tmp_path)
         one.folder(0).discard()
         one.folder(0).write({b"key": b"one"})
         assert len({file.parent for file in tmp_path.rglob("*.sst")}) == 2
+
+
+def test_a_directory_that_has_lost_its_lock_is_not_taken_from_its_process(tmp_path):
+    with closing(StateDir(tmp_path, "app")) as one, closing(StateDir(tmp_path, "app")) as other:
+        one.folder(0).write({b"key": b"one"})
+        for lock in [*tmp_path.rglob("lock"), *tmp_path.rglob("LOCK")]:
+            lock.unlink()
+        other.folder(0).write({b"key": b"other"})
+        assert len({file.parent for file in tmp_path.rglob("*.sst")}) == 2
