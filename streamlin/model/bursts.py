@@ -84,6 +84,14 @@ class Bursts:
                 self.any_found = True
         return misled
 
+    def unsettled(self) -> float:
+        """Returns how many provisional lessons a time-out holds, as a measure of a blend's risk.
+
+        Bursts make the models' opinions swing in time too, which is a risk at any rate.
+        """
+        lessons = float(_PERIODS_A_TIMEOUT) * max(self._lessons, self._last_lessons)
+        return math.inf if self.any_found else lessons
+
     def steady_part(self, row: Row) -> Row:
         """Returns the entries that a provisional lesson or a correction may teach."""
         return self._select(row, False) if self.any_found else row

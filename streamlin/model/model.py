@@ -82,9 +82,12 @@ class Model:
         """Has the heads that can take back what they learned of the example predicted last."""
         if weight == 0.0 or old == new:
             return
-        row = self.bursts.steady_part(self.encoder.row) if was_provisional else self.encoder.row
+        row, bursts = self.encoder.row, self.bursts
         for head in self.heads:
-            if head.can_correct:
+            if head.can_correct and was_provisional:
+                part = bursts.steady_part(row)
+                head.correct_provisional(part, old, new, weight, bursts.unsettled())
+            elif head.can_correct:
                 head.correct_target(row, old, new, weight)
         self.encoder.keep_names()
         self._fit_budget()
@@ -129,10 +132,12 @@ class Model:
 
     def _learn_provisionally(self, target: float, weight: float) -> None:
         misled = self.bursts.count(self.encoder.row, self.encoder.vocabulary.size)
-        row = self.bursts.steady_part(self.encoder.row)
+        row, unsettled = self.bursts.steady_part(self.encoder.row), self.bursts.unsettled()
         for i in range(len(self.heads)):
             head = self.heads[i]
-            self.updated[i] = head.can_correct and head.learn_provisionally(row, target, weight)
+            self.updated[i] = head.can_correct and head.learn_provisionally(
+                row, target, weight, unsettled
+            )
             if len(misled) and head.can_correct:
                 for learner in head.learners():
                     learner.forget(misled)

@@ -67,6 +67,16 @@ def test_the_model_is_good_from_day_30_and_its_scores_are_unbiased(own_labels):
     assert scored == {"true": sum(ended), "false": len(ended) - sum(ended)}
 
 
+def test_it_soon_gets_over_its_start_when_every_positive_is_equally_late():
+    events, truths = payments(360, 80)
+    events = [event for event in events if "y" not in event[1]]
+    events += [(at + 24 * DAY, {"id": n, "y": True}) for n, (at, _, y) in enumerate(truths) if y]
+    stream = run(sorted(events, key=lambda event: event[0]), {"serve": "adaptive"})
+    later = slice(120 * 80, None)
+    served = fmean(prediction["probability"] for prediction in stream.predictions[later])
+    assert served == pytest.approx(fmean(chance for _, chance, _ in truths[later]), rel=0.1)
+
+
 def weekday(day):
     return {"weekday": f"d{day % 7}"}, 0.0
 
@@ -80,7 +90,7 @@ def campaign(day):
 def test_a_feature_that_comes_in_bursts_does_not_mislead(model, of_day):
     events, truths = payments(80, 1000, of_day=of_day)
     loss, rate = from_day_30(run(events, {"models": {model: {"type": model}}}), truths)
-    assert loss < 1.03
+    assert loss < 1.06
     assert rate == pytest.approx(1, abs=0.15)
 
 

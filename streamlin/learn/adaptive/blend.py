@@ -7,9 +7,6 @@ inputs u, with h = p(1 − p) and c = 1/√(1 + uᵀSu/4):
 
     shares ← shares + Su·c·(y − p)
     S ← S − Su(Su)ᵀ·h / (1 + h·uᵀSu),  then  S ← S + f·|y − p|·(prior − S)
-
-Only a final label makes it forget. If provisional ones and their corrections did, it would stay
-nimble enough to chase the first for all the time that the second are on their way.
 """
 
 import math
@@ -73,14 +70,16 @@ class Blend:
             total += self.shares[i] * opinions[start + i]
         return total
 
-    def learn(self, opinions: vec[float], label: i64, weight: float, is_final: bool) -> float:
+    def learn(self, opinions: vec[float], label: i64, weight: float, pace: float) -> float:
         """Returns the chance that it gave the label, or NO_CHANCE. `weight` is a `relative` one.
+
+        It forgets at `pace` times the usual rate.
 
         A late label counts mostly against the `earlier` opinions. They show who is right across
         the delay, where a fresh trend would flatter itself. Today's opinions keep a part, as they
         show soonest who has adapted to a change.
         """
-        self._forgetting = _FORGETTING if is_final else 0.0
+        self._forgetting = pace * _FORGETTING
         if len(self.earlier) == 0:
             return self._learn_from(opinions, label, weight)
         chance = self._learn_from(self.earlier, label, _EARLIER_PART * weight)
@@ -98,9 +97,9 @@ class Blend:
         lead = self.mix(opinions, new * INPUTS) - self.mix(opinions, old * INPUTS)
         return clamp(finite_score(lead), _LARGEST_LEAD)
 
-    def correct(self, opinions: vec[float], old: i64, new: i64, weight: float) -> None:
+    def correct(self, opinions: vec[float], old: i64, new: i64, weight: float, pace: float) -> None:
         """Takes the step by which learning the `new` label would have differed from the `old`."""
-        earlier, self._forgetting = self.earlier, 0.0
+        earlier, self._forgetting = self.earlier, pace * _FORGETTING
         if len(earlier):
             self._correct_from(earlier, old, new, _EARLIER_PART * weight)
             weight *= 1.0 - _EARLIER_PART
@@ -129,7 +128,7 @@ class Blend:
 
     def _correct_from(self, opinions: vec[float], old: i64, new: i64, weight: float) -> None:
         if self.binary:
-            # A probability of exactly 0 or 1 leaves the covariance as it is.
+            # A probability of exactly 0 or 1 does not narrow the covariance.
             self._update(opinions, float(old), float(new), weight)
         elif max(old, new) * INPUTS < len(opinions):
             for i in range(INPUTS):

@@ -16,6 +16,8 @@ from streamlin.learn.arrays import zero_floats
 _LEAST_CHANCE: Final = 1e-4
 # A class whose error is smaller teaches its landmarks nothing.
 _NEGLIGIBLE: Final = 1e-3
+# With more positives than about this in one time-out, the blends forget more slowly.
+_MOST_UNSETTLED: Final = 500.0
 
 
 @final
@@ -76,10 +78,13 @@ class Stages:
         else:
             self.blend.earlier = opinions
 
-    def learn(self, probabilities: vec[float], label: i64, weight: float, is_final: bool) -> None:
-        """Follows the learners. `probabilities` are the whole model's, for each class."""
-        refiner, weight = self.refiner, self.blend.relative(weight)
-        chance = self.blend.learn(self._first, label, weight, is_final)
+    def learn(self, probabilities: vec[float], label: i64, weight: float, unsettled: float) -> None:
+        """Follows the learners. `probabilities` are the whole model's, for each class.
+
+        For a provisional label, `unsettled` is how many such are open to correction, and else 0.
+        """
+        refiner, weight, pace = self.refiner, self.blend.relative(weight), self._pace(unsettled)
+        chance = self.blend.learn(self._first, label, weight, pace)
         if refiner.is_engaged:
             for n in range(len(self.parts)):
                 part = self.parts[n]
@@ -90,18 +95,18 @@ class Stages:
         if not refiner.rest.is_resting:
             refiner.learn(self.parts, label, weight)
         if chance != NO_CHANCE:
-            self._judge(label, chance, weight, is_final)
+            self._judge(label, chance, weight, pace)
         refiner.settle()
 
-    def correct(self, old: i64, new: i64, weight: float) -> None:
-        refiner, weight = self.refiner, self.blend.relative(weight)
+    def correct(self, old: i64, new: i64, weight: float, unsettled: float) -> None:
+        refiner, weight, pace = self.refiner, self.blend.relative(weight), self._pace(unsettled)
         if self._is_comparable():
             lead = refiner.blend.lead(self._second, old, new) - self.blend.lead(
                 self._first, old, new
             )
             refiner.rest.earn(weight * lead)
-            refiner.blend.correct(self._second, old, new, weight)
-        self.blend.correct(self._first, old, new, weight)
+            refiner.blend.correct(self._second, old, new, weight, pace)
+        self.blend.correct(self._first, old, new, weight, pace)
         if refiner.is_engaged:
             for part in self.parts:
                 if part.label == old or part.label == new:
@@ -110,11 +115,21 @@ class Stages:
             refiner.correct(self.parts, old, new, weight)
         refiner.settle()
 
-    def _judge(self, label: i64, first_chance: float, weight: float, is_final: bool) -> None:
+    def _pace(self, unsettled: float) -> float:
+        """Returns how fast the blends may forget, from 0 to 1.
+
+        One that is nimble chases the provisional labels while their corrections are on the way, and
+        swings. Its steps go as the root of this, so they shrink as those corrections grow many.
+        """
+        positives = unsettled * max(self.learners[0].usual_error, 1e-12)
+        share = _MOST_UNSETTLED / max(positives, _MOST_UNSETTLED)
+        return share * share
+
+    def _judge(self, label: i64, first_chance: float, weight: float, pace: float) -> None:
         """Teaches the second blend, and counts the log loss that it saved."""
         refiner = self.refiner
         if self._is_comparable():
-            chance = refiner.blend.learn(self._second, label, weight, is_final)
+            chance = refiner.blend.learn(self._second, label, weight, pace)
             ratio = max(chance, _LEAST_CHANCE) / max(first_chance, _LEAST_CHANCE)
             refiner.rest.earn(weight * math.log(ratio))
         elif refiner.is_engaged:

@@ -47,14 +47,19 @@ class AdaptiveHead(Head):
         self.stages.recall(opinions)
 
     def learn(self, row: Row, label: i64, weight: float) -> bool:
-        return self._learn(row, label, weight, True)
+        return self._learn(row, label, weight, 0.0)
 
-    def learn_provisionally(self, row: Row, target: float, weight: float) -> bool:
-        return self._learn(row, class_of(target), weight, False)
+    def learn_provisionally(self, row: Row, target: float, weight: float, unsettled: float) -> bool:
+        return self._learn(row, class_of(target), weight, unsettled)
 
     def correct(self, row: Row, old: i64, new: i64, weight: float) -> None:
-        self.inner.correct(row, old, new, weight)
-        self.stages.correct(old, new, weight)
+        self.correct_provisional(row, float(old), float(new), weight, 0.0)
+
+    def correct_provisional(
+        self, row: Row, old: float, new: float, weight: float, unsettled: float
+    ) -> None:
+        self.inner.correct_target(row, old, new, weight)
+        self.stages.correct(class_of(old), class_of(new), weight, unsettled)
 
     def learners(self) -> list[Learner]:
         return self.inner.learners()
@@ -77,11 +82,11 @@ class AdaptiveHead(Head):
         if "refiner" in state:  # format 1 has none, so it scores as it did until it learns one
             self.stages.refiner.load(state["refiner"], self.stages.parts)
 
-    def _learn(self, row: Row, label: i64, weight: float, is_final: bool) -> bool:
+    def _learn(self, row: Row, label: i64, weight: float, unsettled: float) -> bool:
         self.stages.blend.count(weight)
         updated = self.inner.learn(row, label, weight)
         if updated:
-            self.stages.learn(self.inner.probabilities, label, weight, is_final)
+            self.stages.learn(self.inner.probabilities, label, weight, unsettled)
         return updated
 
 

@@ -57,9 +57,14 @@ class Head:
         """Learns a target of any task. A head that predicts classes overrides `learn` instead."""
         return self.learn(row, class_of(target), weight)
 
-    def learn_provisionally(self, row: Row, target: float, weight: float) -> bool:
-        """Learns a label that may well be corrected. `row` may lack entries that were scored."""
+    def learn_provisionally(self, row: Row, target: float, weight: float, unsettled: float) -> bool:
+        """Learns one of so many `unsettled` labels. `row` may lack entries that were scored."""
         return self.learn_target(row, target, weight)
+
+    def correct_provisional(
+        self, row: Row, old: float, new: float, weight: float, unsettled: float
+    ) -> None:
+        self.correct_target(row, old, new, weight)
 
     def learn_part(self, part: Row, target: float, weight: float) -> None:
         """Teaches only these entries of the row. It needs two classes, and `can_correct`."""
