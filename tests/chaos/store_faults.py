@@ -12,9 +12,14 @@ def lose_folders(trial, while_running):
     if not while_running:
         _kill_all(trial)
     assert list(trial.state_dir.rglob("*.sst"))
+
+    def complaints():
+        return sum(copy.log.count("will recover, after: cannot") for copy in trial.copies)
+
+    before = complaints()
     shutil.rmtree(trial.state_dir, ignore_errors=True)
     if while_running:
-        trial.wait_until(lambda: any("--state-dir" in c.log for c in trial.copies), "a complaint")
+        trial.wait_until(lambda: complaints() > before, "the owner to miss its folder")
 
 
 def restore_old_folders(trial, is_past_removals):

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import pytest
+from kafka.structs import ConsumerGroupMetadata
 
 from streamlin.demo.broker import LocalKafka
 from streamlin.transport.clients.connection import Partition
@@ -89,7 +90,13 @@ def test_a_transaction_whose_end_is_forgotten_is_named(app, cluster):
         daemon.wait_for_log("hanging transaction")
 
 
-def test_a_writer_that_lost_a_broker_begins_no_other_transaction(app, cluster):
+def offer_offsets(writer, topic):
+    writer.begin([])
+    writer.send_offsets({Partition(topic, 0): 1}, ConsumerGroupMetadata(topic))
+
+
+@pytest.mark.parametrize("begin", [write, offer_offsets])
+def test_a_writer_that_lost_a_broker_begins_no_other_transaction(app, cluster, begin):
     with closing(Writer(app.settings(), 0)) as writer:
         writer.fence()
         write(writer, app.input)
@@ -98,4 +105,4 @@ def test_a_writer_that_lost_a_broker_begins_no_other_transaction(app, cluster):
         cluster.nodes[0].start()
         wait_until(lambda: app.kafka.leaders(app.input), "a leader")
         with pytest.raises(TransportError, match="connection broke"):
-            write(writer, app.input)
+            begin(writer, app.input)

@@ -11,9 +11,11 @@ from weakref import WeakSet
 
 from kafka import KafkaProducer, errors
 from kafka.future import Future
-from kafka.protocol.producer import AddPartitionsToTxnRequest, EndTxnRequest
+from kafka.protocol.producer import AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, EndTxnRequest
 
 _ENDING_SECONDS: Final = 60  # a commit's markers may still be on their way for this long
+# Either begins a transaction, and the second overtakes the first when that has to be sent again.
+_BEGINNINGS: Final = AddPartitionsToTxnRequest, AddOffsetsToTxnRequest
 
 
 class MissedMarkerGuard:
@@ -28,7 +30,7 @@ class MissedMarkerGuard:
         self._is_in_doubt = False
 
     def _send_unless_in_doubt(self, node_id: Any, request: Any, **options: Any) -> Any:
-        if self._is_in_doubt and isinstance(request, AddPartitionsToTxnRequest):
+        if self._is_in_doubt and isinstance(request, _BEGINNINGS):
             return Future().failure(errors.KafkaError("a connection broke just after a commit"))
         if isinstance(request, EndTxnRequest):
             self._ended_at = time.monotonic()
