@@ -1,6 +1,7 @@
 """Names a file's format by how it begins, and refuses by name those that cannot be read."""
 
 import re
+from itertools import islice
 from pathlib import PurePath
 from typing import Literal
 
@@ -122,7 +123,8 @@ def text_format(name: str, inner_name: str, start: bytes, options: FileOptions) 
         return "prefixed JSON"
     _check_is_text(name, suffix, opening)
     lines = (start[:_SAMPLE_BYTES].rpartition(b"\n")[0] or start[:_SAMPLE_BYTES]).splitlines()
-    rows = [row for line in lines if (row := line.partition(b"#")[0].strip())][:_SAMPLE_LINES]
+    filled = filter(None, (line.partition(b"#")[0].strip() for line in lines))
+    rows = list(islice(filled, _SAMPLE_LINES))
     # Two columns, one of which holds times such as 10:30, would pass for LIBSVM.
     is_table = options.columns is not None or (options.no_header and b"\t" in opening)
     if not is_table and _are_libsvm(rows):

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+import numpy as np
+
 from streamlin.errors import quoted
 from streamlin.offline.input.byte_stream import byte_pieces
 from streamlin.offline.input.file_error import FileError
@@ -58,12 +60,12 @@ def whole_lines(name: str, pieces: Iterable[bytes]) -> Iterator[Chunk]:
         # A carriage return at the very end may be half of a pair.
         end = data.rfind(b"\n") + 1
         end = max(end, data.rfind(b"\r", end, -1) + 1)
-        chunk, rest = _plain_lines(data[:end]), data[end:]
+        (chunk, count), rest = _plain_lines(data[:end]), data[end:]
         yield line, chunk
-        line += chunk.count(b"\n")
+        line += count
         check_line_length(name, line, rest)
     if rest:
-        yield line, _plain_lines(rest + b"\n")
+        yield line, _plain_lines(rest + b"\n")[0]
 
 
 def check_line_length(name: str, line: int, so_far: bytes) -> None:
@@ -94,11 +96,21 @@ def not_utf8(name: str, line: int) -> FileError:
     return FileError(name, cause, line)
 
 
-def _plain_lines(data: bytes) -> bytes:
-    """Returns the lines with a line feed alone at each end."""
+def _plain_lines(data: bytes) -> tuple[bytes, int]:
+    """Returns the lines with a line feed alone at each end, and how many they are.
+
+    `splitlines` and `count` would do, but add a fifth to the time that `evaluate` takes on CSV.
+    """
+    codes = np.frombuffer(data, np.uint8)
+    are_feeds = codes == ord("\n")
+    count = int(np.count_nonzero(are_feeds))
     if b"\r" in data:
-        data = b"\n".join([*data.splitlines(), b""])
+        plain = data.replace(b"\r", b"")
+        if len(data) - len(plain) > np.count_nonzero(are_feeds[1:] & (codes[:-1] == ord("\r"))):
+            lines = data.splitlines()
+            plain, count = b"\n".join([*lines, b""]), len(lines)
+        data = plain
     # Files that were joined with cat each bring their own byte-order mark.
     if codecs.BOM_UTF8[:1] in data:
         data = data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    return data
+    return data, count
