@@ -88,10 +88,13 @@ def campaign(day):
 @pytest.mark.parametrize("model", ["adaptive", "logistic"])
 @pytest.mark.parametrize("of_day", [weekday, campaign])
 def test_a_feature_that_comes_in_bursts_does_not_mislead(model, of_day):
-    events, truths = payments(80, 1000, of_day=of_day)
-    loss, rate = from_day_30(run(events, {"models": {model: {"type": model}}}), truths)
+    settings = {"models": {model: {"type": model}}}
+    (loss, rate), (_, rate_without) = (
+        from_day_30(run(events, settings), truths)
+        for events, truths in (payments(80, 1000, of_day=of_day), payments(80, 1000))
+    )
     assert loss < 1.06
-    assert rate == pytest.approx(1, abs=0.15)
+    assert rate == pytest.approx(rate_without, abs=0.1)
 
 
 @pytest.mark.parametrize("model", ["adaptive", "logistic"])
