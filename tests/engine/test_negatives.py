@@ -94,7 +94,7 @@ def test_a_feature_that_comes_in_bursts_does_not_mislead(model, of_day):
         for events, truths in (payments(80, 1000, of_day=of_day), payments(80, 1000))
     )
     assert loss < 1.06
-    assert rate == pytest.approx(rate_without, abs=0.1)
+    assert abs(rate - 1) < abs(rate_without - 1) + 0.05
 
 
 @pytest.mark.parametrize("model", ["adaptive", "logistic"])

@@ -89,6 +89,7 @@ SAME = {
     "header case": CLEAN.replace("id,", "ID,").replace(",y\n", ", Y\n"),
     "boolean case": CLEAN.replace("true", "TRUE").replace("false", "False"),
     "labels as decimals": CLEAN.replace(",1\n", ",1.0\n").replace(",0\n", ",0.00\n"),
+    "labels with exponents": CLEAN.replace(",1\n", ",1E+00\n").replace(",0\n", ",0.0e+00\n"),
     "labels with full stops": CLEAN.replace(",1\n", ",1.\n").replace(",0\n", ",0.\n"),
     "exponents": with_prices("1.2345E+03", "25e-2", "1.775e1", "-35E-1"),
     "loose numbers": with_prices("+1234.50", ".25", "017.75", "−3.5"),

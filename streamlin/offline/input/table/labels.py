@@ -7,7 +7,7 @@ from streamlin.offline.input.table.numerals import MARKS, Mark
 from streamlin.settings import LearningSettings
 
 _MISSING = {word.casefold() for word in MISSING_WORDS}
-_WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d{0,14}))(?:[.,]0*(?:e\+0+)?)?", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d{0,14}))(?:[.,]0*)?(?:e\+0+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?P<point>\.)|(?P<comma>,))000")
 
 
